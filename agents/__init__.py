@@ -1,0 +1,1 @@
+"""The model client, the agent loop, its roles and the prover subprocess."""

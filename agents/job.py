@@ -1,0 +1,93 @@
+"""What a prover is given, and what it gives back."""
+
+from dataclasses import dataclass, field
+
+from pydantic import TypeAdapter
+
+from ..core.ladder import Outcome, Rung
+from ..lean.automation import Lemmas
+from ..lean.bench import Terms
+from ..lean.splice import Setting
+
+ROLES = ("prover", "planner", "refiner", "check", "informal", "partner", "blueprinter", "reviewer")
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    # `anthropic` for the Messages API, or `openai` for Chat Completions.
+    api: str = "anthropic"
+    base_url: str | None = None
+    # The variable that holds this endpoint's key. None means the provider's usual one.
+    key_variable: str | None = None
+    context_tokens: int = 200_000
+
+
+@dataclass(frozen=True)
+class Item:
+    """Another node, as a role is shown it."""
+
+    name: str
+    text: str
+    prose: str = ""
+    status: str = ""
+    # Whether a refiner may change it.
+    planned: bool = False
+    parents: tuple[str, ...] = ()
+    diagnosis: str = ""
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a role is told of its node."""
+
+    name: str
+    lean: str = ""
+    imports: tuple[str, ...] = ()
+    mathlib: bool = False
+    prose: str = ""
+    definitions: tuple[Item, ...] = ()
+    parents: tuple[Item, ...] = ()
+    # Proved theorems of the project on the same subject.
+    known: tuple[Item, ...] = ()
+    hints: tuple[str, ...] = ()
+    # What earlier attempts found.
+    history: tuple[str, ...] = ()
+    advice: tuple[str, ...] = ()
+    # An informal proof or a paper.
+    source: str = ""
+    # For the refiner: the plan as it stands, and why it was revised before.
+    plan: tuple[Item, ...] = ()
+    rounds: tuple[str, ...] = ()
+    # From the operator.
+    question: str = ""
+
+
+@dataclass(frozen=True)
+class Job:
+    rung: Rung
+    brief: Brief
+    setting: Setting
+    terms: Terms
+    lemmas: Lemmas
+    # A theorem that states the node's negation, if it has one, and what its proof may not use.
+    negation: str = ""
+    unproved: dict[str, str] = field(default_factory=dict[str, str])
+    seconds: float = 5
+    turns: int = 40
+    informal_rounds: int = 20
+    informal_agreement: int = 3
+    models: dict[str, Model] = field(default_factory=dict[str, Model])
+
+
+@dataclass(frozen=True)
+class Result:
+    outcome: Outcome
+    diagnosis: str = ""
+    # Theorem statements that would finish the proof.
+    leads: tuple[str, ...] = ()
+    # Why the whole run cannot go on, such as a bad key.
+    fatal: str = ""
+
+
+JOB, RESULT = TypeAdapter(Job), TypeAdapter(Result)

@@ -1,0 +1,201 @@
+"""The Lean tools for one node, for the built-in prover and for any outside agent."""
+
+import textwrap
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict, replace
+from typing import Any
+
+from pydantic import Field
+
+from ..core.errors import Refused
+from ..core.text import clip
+from ..lean import automation
+from ..lean.bench import Bench, Outcome
+from ..lean.polish import polish
+from ..lean.splice import Candidate, tidied
+from .job import Job
+from .link import Link
+from .loop import Arguments, Done, Tool
+
+
+class _AtHole(Arguments):
+    hole: int = Field(1, ge=1)
+    """Which `sorry`, counted from 1."""
+    helpers: str = ""
+    """Complete, proved `theorem`s to put before the declaration. Send them again with each call that needs them."""
+
+
+class Check(_AtHole):
+    """Runs tactics in place of a `sorry`, and gives Lean's errors and the goal of each `sorry` in them."""
+
+    proof: str
+    """Tactics, as they would follow `by`. They may contain `sorry`."""
+
+
+class Goal(_AtHole):
+    """Shows the goals that are left after some tactics."""
+
+    tactics: str = ""
+
+
+class TryTactics(_AtHole):
+    """Tries several tactics separately on the same goal, and shows what each leaves."""
+
+    tactics: list[str] = Field(min_length=1, max_length=12)
+    after: str = ""
+    """Tactics to run first."""
+
+
+class Automate(_AtHole):
+    """Searches for a proof of each `sorry` in a sketch, with induction, case splits, `simp`, `omega`, `grind`
+    and the like. It costs nothing, so leave routine steps to it."""
+
+    sketch: str = "sorry"
+
+
+class Lookup(Arguments):
+    """Shows the statements of declarations, by exact name."""
+
+    names: list[str] = Field(min_length=1, max_length=30)
+
+
+class Submit(_AtHole):
+    """Hands in the proof of a hole. It is checked first, so there is no need to `check` it before."""
+
+    proof: str
+
+
+class Disprove(Arguments):
+    """Hands in a proof that the whole statement is false. The goal is `¬ ∀ (all its binders), conclusion`;
+    start with `intro h` and apply `h` to a counterexample. With no proof, it shows that goal."""
+
+    proof: str = ""
+    counterexample: str = ""
+    """The values, such as `n = 0, xs = []`."""
+
+
+def _listed(title: str, items: tuple[str, ...] | list[str], most: int = 6) -> str:
+    shown = [clip(item, 2500) for item in items[:most]]
+    more = [f"… and {len(items) - most} more"] if len(items) > most else []
+    return "\n\n".join([title, *shown, *more]) if items else ""
+
+
+def describe(outcome: Outcome) -> str:
+    parts = [
+        _listed("Errors:", outcome.errors),
+        _listed("Goals left:", outcome.goals),
+        _listed("Warnings (the final proof must have none):", outcome.warnings),
+        _listed("Messages:", [m.text for m in outcome.report.messages if m.severity == "info"], 3),
+    ]
+    return "\n\n".join(filter(None, ["It closes the goal." if outcome.closes else "", *parts]))
+
+
+def _leaving_goals(*steps: str) -> str:
+    return "focus\n" + textwrap.indent(
+        "\n".join([*filter(None, map(tidied, steps)), "all_goals sorry"]), "  "
+    )
+
+
+class LeanTools:
+    def __init__(
+        self, link: Link, job: Job, bench: Bench, deliver: Callable[[Candidate], Awaitable[Any]]
+    ) -> None:
+        """`deliver` takes the finished proof, or raises `Refused`."""
+        self.link, self.job, self.bench, self._deliver = link, job, bench, deliver
+        # The holes that are closed so far, and the helpers that every candidate gets.
+        self.kept = Candidate({})
+        self.failures: list[str] = []
+        # The last sketch that checked.
+        self.sketch: Candidate | None = None
+
+    def tools(self) -> list[Tool]:
+        return [
+            Tool("check", Check, self.check),
+            Tool("goal", Goal, self.goal),
+            Tool("try_tactics", TryTactics, self.try_tactics),
+            Tool("automate", Automate, self.automate),
+            Tool("lookup", Lookup, self.lookup),
+            Tool("submit", Submit, self.submit),
+            Tool("disprove", Disprove, self.disprove),
+        ]
+
+    def _candidate(self, at: _AtHole, script: str) -> Candidate:
+        given = textwrap.dedent(at.helpers.replace("\r\n", "\n")).strip()
+        helpers = (
+            self.kept.helpers if given in self.kept.helpers else f"{self.kept.helpers}\n\n{given}".strip()
+        )
+        return Candidate(self.kept.proofs | {at.hole - 1: tidied(script)}, helpers)
+
+    async def _described(self, candidate: Candidate, hole: int, outcome: Outcome) -> str:
+        text = describe(outcome)
+        if outcome.errors:
+            self.failures.append(f"{candidate.proofs[hole - 1]}\n→ {clip(outcome.errors[0], 800)}")
+        elif outcome.goals and not candidate.proofs[hole - 1].startswith("focus"):
+            self.sketch = candidate
+        return text
+
+    async def check(self, arguments: Check) -> str:
+        candidate = self._candidate(arguments, arguments.proof)
+        return await self._described(candidate, arguments.hole, await self.bench.check(candidate))
+
+    async def goal(self, arguments: Goal) -> str:
+        return describe(await self.bench.check(self._candidate(arguments, _leaving_goals(arguments.tactics))))
+
+    async def try_tactics(self, arguments: TryTactics) -> str:
+        found: list[str] = []
+        for tactic in arguments.tactics:
+            candidate = self._candidate(arguments, _leaving_goals(arguments.after, tactic))
+            outcome = await self.bench.check(candidate, min(20, self.bench.terms.seconds))
+            found.append(f"## {tactic}\n{clip(describe(outcome), 10_000 // len(arguments.tactics))}")
+        return "\n\n".join(found)
+
+    async def automate(self, arguments: Automate) -> str:
+        candidate = self._candidate(arguments, arguments.sketch)
+        outcome = await self.bench.check(candidate)
+        if outcome.errors or not outcome.goals:
+            return describe(outcome)
+        names = tuple(
+            d.name for d in outcome.report.declarations[: -len((await self.bench.baseline()).declarations)]
+        )
+        lemmas = automation.Lemmas(
+            (*names, *self.job.lemmas.pending, *self.job.lemmas.proved), (), tuple(self.bench.terms.banned)
+        )
+        found: list[str] = []
+        for number, (index, site) in enumerate(outcome.own_holes()[:8], 1):
+            script = await automation.search(self.bench, candidate, index, lemmas, self.job.seconds, [])
+            result = f"is closed by:\n{script}" if script else f"was not closed:\n{clip(site.goals[0], 1200)}"
+            found.append(f"`sorry` {number} {result}")
+        return "\n\n".join(found)
+
+    async def lookup(self, arguments: Lookup) -> str:
+        found = (await self.bench.ask("signatures", text="", names=arguments.names))["signatures"]
+        return "\n".join(
+            text or f"`{name}` is unknown here." for name, text in zip(arguments.names, found, strict=True)
+        )
+
+    async def submit(self, arguments: Submit) -> str | Done:
+        given = self._candidate(arguments, arguments.proof)
+        left = [hole + 1 for hole in range(len(self.bench.setting.holes)) if hole not in given.proofs]
+        candidate, outcome = (
+            (given, await self.bench.check(given)) if left else await polish(self.bench, given)
+        )
+        if not outcome.acceptable:
+            raise Refused(f"Not accepted.\n\n{await self._described(given, arguments.hole, outcome)}")
+        if left:
+            self.kept = candidate
+            return f"Hole {arguments.hole} is closed, and its helpers are kept. Still open: {', '.join(map(str, left))}."
+        return Done(await self._deliver(candidate))
+
+    async def disprove(self, arguments: Disprove) -> str | Done:
+        if not self.job.negation:
+            raise Refused("Only the statement of a theorem can be disproved.")
+        terms = replace(self.bench.terms, banned=self.job.unproved)
+        bench = await Bench.for_text(self.link.desk, self.job.negation, terms, after=True)
+        candidate = Candidate({0: tidied(arguments.proof) or "sorry"})
+        if not (outcome := await bench.check(candidate)).closes:
+            return describe(outcome)
+        return Done(
+            await self.link.call(
+                "refute", candidate=asdict(candidate), counterexample=arguments.counterexample
+            )
+        )

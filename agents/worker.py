@@ -1,0 +1,72 @@
+"""The prover subprocess. It takes one job at a time, and reaches Lean and the project only through its supervisor."""
+
+import asyncio
+import json
+import sys
+from dataclasses import asdict
+from typing import Any
+
+from ..core.errors import Refused
+from ..core.ladder import Outcome, Rung
+from ..lean.process import MAX_MESSAGE_BYTES
+from ..lean.resident import Failure, Undecided
+from .client import Fatal, OutOfMoney, Rejected
+from .free import without_model
+from .job import JOB, Job, Result
+from .link import Link
+
+
+async def _with_model(link: Link, job: Job) -> Result:
+    # Automation's jobs start sooner without these.
+    from . import advisers, planner, prover
+    from .loop import Agent
+
+    agent = Agent(link, job)
+    if job.rung == Rung.PARTNER:
+        brief = job.brief
+        return Result(
+            Outcome.ANSWERED,
+            await advisers.partner(agent, job.setting.text, brief.question, brief.history, brief.advice),
+        )
+    return await (planner.plan(agent) if job.rung in (Rung.PLANNER, Rung.REFINER) else prover.prove(agent))
+
+
+async def perform(link: Link, job: Job) -> Result:
+    try:
+        return await (_with_model(link, job) if job.rung.paid else without_model(link, job))
+    except OutOfMoney:
+        return Result(Outcome.INTERRUPTED, "the budget is spent")
+    except Fatal as error:
+        return Result(Outcome.INTERRUPTED, fatal=str(error))
+    except (Refused, Rejected) as error:
+        return Result(Outcome.FAILED, str(error))
+    except (Failure, Undecided) as error:
+        return Result(Outcome.UNDECIDED, str(error))
+
+
+async def serve() -> None:
+    reader = asyncio.StreamReader(limit=MAX_MESSAGE_BYTES)
+    await asyncio.get_running_loop().connect_read_pipe(
+        lambda: asyncio.StreamReaderProtocol(reader), sys.stdin
+    )
+
+    def send(line: bytes) -> None:
+        sys.stdout.buffer.write(line)
+        sys.stdout.buffer.flush()
+
+    link = Link(send)
+
+    async def work(message: dict[str, Any]) -> None:
+        link.journal, link.replaying = message["journal"], bool(message["journal"])
+        link.send(result=asdict(await perform(link, JOB.validate_python(message["job"]))))
+
+    async with asyncio.TaskGroup() as group:
+        while line := await reader.readline():
+            if "job" in (message := json.loads(line)):
+                group.create_task(work(message))
+            else:
+                link.receive(message)
+
+
+if __name__ == "__main__":
+    asyncio.run(serve())

@@ -1,0 +1,1 @@
+"""The supervisor, the command line, the dashboard and the reports."""

@@ -1,0 +1,1 @@
+"""The blueprint and its rules. Plain data and functions, with no I/O."""

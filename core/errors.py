@@ -1,0 +1,9 @@
+"""The two ways in which a command ends without doing what was asked."""
+
+
+class Problem(Exception):
+    """Bad input or set-up. The message names the cause and the remedy. Exit status 2."""
+
+
+class Refused(Exception):
+    """A well-formed request to which the answer is no. Exit status 1."""

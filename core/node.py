@@ -1,0 +1,83 @@
+"""A declaration as the blueprint sees it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+STANDARD_AXIOMS = frozenset({"propext", "Quot.sound", "Classical.choice"})
+SORRY = "sorryAx"
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    PROVING = "proving"
+    CONDITIONAL = "conditional"
+    PROVED = "proved"
+    STUCK = "stuck"
+    REFUTED = "refuted"
+    BROKEN = "broken"
+
+
+@dataclass(frozen=True)
+class Policy:
+    """The axioms that a proof may rest on, besides the standard three."""
+
+    extra: frozenset[str] = frozenset()
+    native: bool = False
+
+    def permits(self, axiom: str) -> bool:
+        """By name, which is enough to steer a run. The audit does not trust names."""
+        if axiom == SORRY:
+            return False
+        return axiom in STANDARD_AXIOMS or axiom in self.extra or (self.native and "._native." in axiom)
+
+
+@dataclass(frozen=True)
+class Hole:
+    line: int
+    goals: tuple[str, ...]
+    # Stands for a value that others can depend on, so only a person may choose it.
+    data: bool = False
+
+
+@dataclass(frozen=True)
+class Node:
+    # The Lean name, with `@Module` after it if two modules declare that name.
+    name: str
+    kind: str
+    module: str
+    file: str
+    line: int
+    text: str
+    statement: str
+    prose: str = ""
+    # What Lean reports, and what the placeholder lists.
+    uses: tuple[str, ...] = ()
+    listed: tuple[str, ...] = ()
+    # The parents that its statement mentions or, for a definition, its value.
+    about: tuple[str, ...] = ()
+    holes: tuple[Hole, ...] = ()
+    # Those that it rests on other than through its parents.
+    axioms: tuple[str, ...] = ()
+    errors: tuple[str, ...] = ()
+    # Of the elaborated statement. Empty if the statement does not elaborate.
+    type_hash: str = ""
+    # Changes with the text, the statement, or a definition that the statement reaches.
+    question: str = ""
+    # Changes with what a proof could draw on: imports, attributes, and lemmas on the same subject.
+    surroundings: str = ""
+
+    @property
+    def lean_name(self) -> str:
+        return self.name.removesuffix(f"@{self.module}")
+
+    @property
+    def parents(self) -> tuple[str, ...]:
+        return (*self.uses, *(name for name in self.listed if name not in self.uses))
+
+    @property
+    def needs_data(self) -> bool:
+        return any(hole.data for hole in self.holes)
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}"

@@ -1,0 +1,79 @@
+"""A draft of lemmas for a node, and the checks of it that need no Lean."""
+
+import textwrap
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import networkx as nx
+
+from .text import digest
+
+MAX_LEMMAS = 300
+
+
+@dataclass(frozen=True)
+class Lemma:
+    # A theorem up to but without its `:=`, or a whole definition.
+    lean: str
+    prose: str = ""
+    sketch: str = ""
+    uses: tuple[str, ...] = ()
+    # A proof of the theorem, if it comes with one.
+    proof: str = ""
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Each lemma is added, or replaces the one of its name."""
+
+    lemmas: tuple[Lemma, ...] = ()
+    # New parents for nodes that are there already. This reopens them.
+    uses: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    reason: str = ""
+
+    @property
+    def fingerprint(self) -> str:
+        lemmas = sorted((lemma.lean.split(), sorted(lemma.uses)) for lemma in self.lemmas)
+        return digest(lemmas, sorted((name, sorted(parents)) for name, parents in self.uses))
+
+
+def placeholder_comment(parents: Collection[str], ends_line: bool = True) -> str:
+    if not parents:
+        return ""
+    return f" -- uses: {', '.join(parents)}" if ends_line else f" /- uses: {', '.join(parents)} -/"
+
+
+def docstring(lemma: Lemma) -> str:
+    paragraphs = [lemma.prose, f"Proof sketch: {lemma.sketch}" if lemma.sketch.strip() else ""]
+    # Neither can stand in a comment without opening or closing one.
+    safe = [
+        " ".join(text.split()).replace("/-", "/ -").replace("-/", "- /")
+        for text in paragraphs
+        if text.strip()
+    ]
+    if not safe:
+        return ""
+    safe[0], safe[-1] = f"/-- {safe[0]}", f"{'/-- ' if len(safe) == 1 else ''}{safe[-1]}\u00a0-/"
+    lines = "\n\n".join(
+        textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False) for text in safe
+    )
+    return lines.removesuffix("\u00a0-/") + " -/\n"
+
+
+def complaints(root: str, parents: Mapping[str, Collection[str]], drafted: Collection[str]) -> list[str]:
+    """`parents` is the graph as the draft would leave it, and `drafted` the lemmas that it brings."""
+    graph: nx.DiGraph[str] = nx.DiGraph()
+    graph.add_nodes_from([root, *parents])
+    graph.add_edges_from((name, parent) for name, listed in parents.items() for parent in listed)
+    found: list[str] = []
+    for group in nx.strongly_connected_components(graph):
+        if len(group) > 1 or any(graph.has_edge(name, name) for name in group):
+            cycle = [edge[0] for edge in nx.find_cycle(graph.subgraph(group))]
+            found.append(f"These form a cycle, each using the next: {' → '.join([*cycle, cycle[0]])}.")
+    needed = nx.descendants(graph, root) | {root}
+    found += [
+        f"`{name}` is an orphan: nothing on the way to `{root}` lists it. List it as a parent, or leave it out."
+        for name in drafted
+        if name not in needed
+    ]
+    return found

@@ -1,0 +1,62 @@
+"""What the given nodes say as the files now stand, in the form that the audit compares."""
+
+from collections.abc import Iterable
+
+from pydantic import TypeAdapter
+
+from ..core.anchor import Anchor
+from ..core.text import digest
+from .audit.judge import Questions, judge
+from .nodes import Snapshot
+from .resident import Failure, Undecided
+from .workspace import Workspace
+
+ANCHOR = TypeAdapter(Anchor)
+
+
+def meaning_key(snapshot: Snapshot, name: str) -> str:
+    """Stays the same for as long as the node's anchor must."""
+    command = snapshot.origin(name).command
+    return digest(
+        command.context, command.outline.interface(command.text), snapshot.blueprint[name].type_hash
+    )
+
+
+async def anchors(workspace: Workspace, snapshot: Snapshot, names: Iterable[str]) -> dict[str, Anchor]:
+    """Leaves out a node whose statement, or a definition that it reaches, does not compile."""
+    blueprint = snapshot.blueprint
+    found: dict[str, Anchor] = {}
+    wanted: dict[tuple[str, str], str] = {}
+    for name in names:
+        node = blueprint[name]
+        if stored := workspace.cache.recall(f"meaning {name}", meaning_key(snapshot, name)):
+            found[name] = ANCHOR.validate_json(stored)
+        elif node.type_hash and not any(blueprint[other].errors for other in blueprint.definitions(name)):
+            wanted[node.module, node.lean_name] = name
+    homes = {blueprint[name].module for name in wanted.values()}
+    # Only the checker's own version of a module has its examples, and nothing else can import that one.
+    with_examples = {blueprint[name].module for name in wanted.values() if blueprint[name].kind == "example"}
+    groups = [([home], "stated") for home in sorted(with_examples)] + [(sorted(homes - with_examples), "any")]
+    for group, kind in groups:
+        if not group:
+            continue
+        places = {}
+        for home in group:
+            module = snapshot.modules[home]
+            places |= await workspace.imports_of(module.source) | {
+                home: await workspace.compiled(module, kind)
+            }
+        questions = Questions([name for home, name in wanted if home in group], axioms=False)
+        folder, seconds = workspace.laid_out(places), workspace.limits.read_seconds
+        try:
+            judged = await judge(
+                workspace.survey, folder, group, questions, seconds, [workspace.artifacts.folder]
+            )
+        except (Failure, Undecided):
+            continue
+        for finding, anchor in judged:
+            if anchor and (name := wanted.get((finding.module, finding.name))):
+                found[name] = anchor
+                text = ANCHOR.dump_json(anchor).decode()
+                workspace.cache.remember(f"meaning {name}", meaning_key(snapshot, name), text)
+    return found

@@ -1,0 +1,129 @@
+"""Runs the judge on a folder of compiled modules."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from ...core.anchor import Anchor, Meaning
+from ...core.text import digest
+from ..resident import Failure
+from ..survey import Survey
+
+
+@dataclass(frozen=True)
+class Constant:
+    # Its full name, with any private prefix.
+    id: str
+    name: str
+    module: str
+    own: bool
+
+
+@dataclass(frozen=True)
+class Axiom:
+    name: str
+    # One of Lean's own three, and not just named like it.
+    standard: bool
+    # It claims `e = true`, and the judge's own evaluation of `e` agrees.
+    evaluated: bool
+    # A shortest way from the target to it.
+    chain: tuple[Constant, ...]
+
+
+@dataclass(frozen=True)
+class Finding(Constant):
+    kind: str
+    statement: str
+    axioms: tuple[Axiom, ...]
+    holes: tuple[Constant, ...]
+    # Why the kernel does not accept it.
+    refused: str | None
+
+
+@dataclass(frozen=True)
+class _Form:
+    name: str
+    form: str
+    text: str
+    module: str | None
+    reaches: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Reply:
+    targets: tuple[Finding, ...]
+    meanings: dict[str, _Form]
+
+    def anchor(self, finding: Finding) -> Anchor | None:
+        if finding.id not in self.meanings:
+            return None
+        order = {finding.id: 0}
+        queue = [finding.id]
+        meanings: list[Meaning] = []
+        for name in queue:
+            form = self.meanings[name]
+            for other in form.reaches:
+                if other not in order:
+                    order[other] = len(queue)
+                    queue.append(other)
+            reaches = tuple(order[other] for other in form.reaches)
+            meanings.append(Meaning(form.name, digest(form.form), form.text, reaches, form.module or ""))
+        return Anchor(finding.kind, tuple(meanings))
+
+
+_REPLY = TypeAdapter(_Reply)
+
+
+@dataclass(frozen=True)
+class Questions:
+    # Names, as a person writes them, to describe in full.
+    targets: Collection[str] = ()
+    # Whether every declaration of the modules is a target.
+    whole: bool = False
+    axioms: bool = True
+    native: bool = False
+
+
+async def judge(
+    survey: Survey,
+    folder: Path,
+    modules: list[str],
+    questions: Questions,
+    seconds: float,
+    readable: Collection[Path] = (),
+) -> list[tuple[Finding, Anchor | None]]:
+    """Judges `modules` together or, where they declare the same names, apart."""
+    vendored = survey.vendored()
+    library = [each for each in survey.dependencies.lean_path if each not in vendored]
+    resident = await survey.resident("Judge", [folder, *readable], library)
+    try:
+        reply = await resident.ask(
+            "judge",
+            seconds,
+            folder=str(folder),
+            project=[*modules, *(name for name in survey.texts if survey.units[name].in_library)],
+            vendored=list(map(str, vendored)),
+            modules=modules,
+            targets=list(questions.targets),
+            whole=modules if questions.whole else [],
+            axioms=questions.axioms,
+            native=questions.native,
+        )
+    except Failure:
+        if len(modules) == 1:
+            raise
+        reply = None
+    finally:
+        await resident.close()
+    if reply is None:
+        halves = modules[: len(modules) // 2], modules[len(modules) // 2 :]
+        found = [
+            each
+            for half in halves
+            for each in await judge(survey, folder, half, questions, seconds, readable)
+        ]
+        return list({(finding.module, finding.id): (finding, anchor) for finding, anchor in found}.values())
+    answer = _REPLY.validate_python(reply)
+    return [(finding, answer.anchor(finding)) for finding in answer.targets]

@@ -1,0 +1,85 @@
+"""The rung that needs no model: Lean's own tactics, searched inside the checker."""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from .bench import Bench
+from .polish import polish
+from .resident import Failure, Undecided
+from .splice import Candidate, splice
+
+
+class Note(Protocol):
+    def __call__(self, kind: str, text: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class Lemmas:
+    """The project's earlier theorems on the same subject."""
+
+    proved: tuple[str, ...] = ()
+    # Not proved yet, but worth a conditional proof.
+    pending: tuple[str, ...] = ()
+    # Every earlier theorem that is not proved, whatever its subject.
+    unproved: tuple[str, ...] = ()
+
+
+async def search(
+    bench: Bench, candidate: Candidate, hole: int, lemmas: Lemmas, seconds: float, refused: list[str]
+) -> str | None:
+    """A script for the `hole`-th `sorry` that `candidate` leaves. Unproved lemmas are the second choice."""
+    spliced = splice(bench.setting, candidate)
+    passes = [(lemmas.proved, lemmas.unproved, seconds / 2 if lemmas.pending else seconds)]
+    if lemmas.pending:
+        passes.append(((*lemmas.pending, *lemmas.proved), tuple(bench.terms.banned), seconds / 2))
+    for offered, avoided, share in passes:
+        reply = await bench.ask(
+            "auto",
+            share,
+            text=spliced.text,
+            foreign=spliced.foreign,
+            own=spliced.own,
+            hole=hole,
+            offered=offered,
+            avoided=avoided,
+            refused=refused,
+            library=seconds >= 10,
+        )
+        if reply["proof"]:
+            return reply["proof"]
+    return None
+
+
+async def automate(bench: Bench, lemmas: Lemmas, seconds: float, note: Note) -> Candidate:
+    """Proofs for as many holes as it can find in `seconds` each. They are polished and ready to write."""
+    found = Candidate({})
+    if any(site.data for site in bench.setting.holes):
+        note("note", "A witness has to be chosen first, which automation does not do.")
+        return found
+    for hole in range(len(bench.setting.holes)):
+        deadline = time.monotonic() + seconds
+        refused: list[str] = []
+        try:
+            while len(refused) < 4 and (left := deadline - time.monotonic()) > 0:
+                script = await search(
+                    bench, Candidate({}), hole, lemmas, max(left, 1) if refused else seconds, refused
+                )
+                if script is None:
+                    note("note", f"No proof found for hole {hole + 1}.")
+                    break
+                if (outcome := await bench.check(found.with_proof(hole, script))).closes:
+                    note("proof", script)
+                    found = found.with_proof(hole, script)
+                    break
+                note("error", f"{script}\n{outcome.errors[0] if outcome.errors else ''}")
+                refused.append(script)
+        except (Failure, Undecided) as error:
+            note("error", f"Undecided: {error}")
+    while found.proofs:
+        polished, outcome = await polish(bench, found)
+        if outcome.acceptable:
+            return polished
+        note("error", "\n".join([*outcome.errors, *outcome.warnings]))
+        found = replace(found, proofs=dict(list(found.proofs.items())[:-1]))
+    return found

@@ -1,0 +1,76 @@
+"""Child processes that cannot outlive their parent, however it ends."""
+
+import asyncio
+import contextlib
+import os
+import signal
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import psutil
+
+MAX_MESSAGE_BYTES = 256 * 2**20
+
+# Only the parent holds the pipe's writing end. When that closes, the watcher ends the process group.
+_WATCHED = '(read _ <"/dev/fd/$0"; kill -9 0) </dev/null >/dev/null 2>&1 & exec "$@"'
+
+
+class Child:
+    def __init__(self, process: asyncio.subprocess.Process, lifeline: int) -> None:
+        assert process.stdin and process.stdout
+        self.process, self.stdin, self.stdout = process, process.stdin, process.stdout
+        self._lifeline: int | None = lifeline
+
+    @classmethod
+    async def start(
+        cls,
+        command: Sequence[str],
+        env: Mapping[str, str],
+        cwd: Path,
+        stderr: int = asyncio.subprocess.STDOUT,
+    ) -> "Child":
+        watched, lifeline = os.pipe()
+        try:
+            process = await asyncio.create_subprocess_exec(
+                *("/bin/sh", "-c", _WATCHED, str(watched), *command),
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
+                stderr=stderr,
+                env=env,
+                cwd=cwd,
+                pass_fds=[watched],
+                start_new_session=True,
+                limit=MAX_MESSAGE_BYTES,
+            )
+        except BaseException:
+            os.close(lifeline)
+            raise
+        finally:
+            os.close(watched)
+        return cls(process, lifeline)
+
+    @property
+    def alive(self) -> bool:
+        return self._lifeline is not None and self.process.returncode is None
+
+    def memory(self) -> int:
+        """Bytes held by the process and its children, less the files that they map."""
+        total = 0
+        with contextlib.suppress(psutil.Error):
+            top = psutil.Process(self.process.pid)
+            for process in (top, *top.children(recursive=True)):
+                info = process.memory_info()
+                total += info.rss - getattr(info, "shared", 0)
+        return total
+
+    def kill(self) -> None:
+        if self._lifeline is not None:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+            os.close(self._lifeline)
+            self._lifeline = None
+            self.stdin.close()
+
+    async def close(self) -> None:
+        self.kill()
+        await self.process.wait()

@@ -1,0 +1,3 @@
+import Formalize.Checker
+
+def main : IO Unit := Formalize.Checker.main

@@ -1,0 +1,85 @@
+import Formalize.Elaborate
+import Formalize.Auto.Proof
+/-! Running one tactic, given as text, on one goal. -/
+namespace Formalize.Auto
+open Lean Meta Elab
+
+structure Context where
+  project : Project
+  /-- Earlier theorems that may not be used. -/
+  avoided : NameSet
+  /-- Whether Lean's library may be searched with `exact?`. -/
+  library : Bool
+  /-- Whole proofs that the caller has turned down. -/
+  refused : Array String
+  declaration : Option Name
+  cancel : IO.CancelToken
+
+structure State where
+  parsed : Std.HashMap String (Option Syntax) := {}
+  /-- The greatest depth at which each goal has been searched in vain. -/
+  failed : Std.HashMap UInt64 Nat := {}
+  solved : Std.HashMap (UInt64 × Array Name) Script := {}
+  /-- Avoided `simp` lemmas that `simp` reached for. -/
+  erased : Array Name := #[]
+
+abbrev M := ReaderT Context (StateRefT State MetaM)
+
+def expired : M Bool := do (← read).cancel.isSet
+
+def parse (text : String) : M (Option Syntax) := do
+  if let some known := (← get).parsed[text]? then return known
+  let stx := (Parser.runParserCategory (← getEnv) `tactic s!"({text.replace "\n" "\n "})").toOption
+  modify fun s => { s with parsed := s.parsed.insert text stx }
+  return stx
+
+/-- Runs `action`, and takes back all that it did to the goals and the environment. -/
+def tentatively (action : M α) : M α := do
+  let saved ← Meta.saveState
+  try action finally saved.restore
+
+/-- The goals left after `text`, or none if it fails, warns, or uses what it may not.
+`effort` is in the units of `maxHeartbeats`, and never more than the project allows. -/
+def step (goal : MVarId) (text : String) (effort := 4000) : M (Option (List MVarId)) := do
+  if ← expired then return none
+  let some stx ← parse text | return none
+  let context ← read
+  let saved ← Meta.saveState
+  let allowed := maxHeartbeats.get (← getOptions)
+  let effort := if allowed == 0 then effort else min effort allowed
+  let limit (c : Core.Context) := { c with maxHeartbeats := effort * 1000, cancelTk? := context.cancel }
+  let outcome ← attempt <| withTheReader Core.Context limit <| withCurrHeartbeats do
+    Core.resetMessageLog
+    let goals ← Term.TermElabM.run' (ctx := { declName? := context.declaration, errToSorry := false }) <|
+      Term.withSynthesize <| Tactic.run goal <| Tactic.withoutRecover (Tactic.evalTactic stx)
+    if (← Core.getMessageLog).toList.any (!·.severity matches .information) then failure
+    let proof ← instantiateMVars (.mvar goal)
+    if proof.hasSorry then failure
+    let uses := if context.avoided.isEmpty then pure #[] else
+      (·.1) <$> context.project.frontier .anonymous proof.getUsedConstants
+    return (goals, (← uses).filter (context.avoided.contains <| userName ·))
+  match outcome with
+  | .ok (goals, #[]) => return goals
+  | .ok (_, used) =>
+    let simps ← getSimpTheorems
+    let fresh := used.filter fun name => simps.isLemma (.decl name)
+    modify fun s => { s with erased := s.erased ++ fresh.filter (!s.erased.contains ·) }
+    saved.restore
+    return none
+  | .error _ => saved.restore; return none
+
+/-- The shortest name that means `name` here. -/
+def nameHere (name : Name) : MetaM String := do
+  let short ← unresolveNameGlobal name
+  let short := if isPrivateName short then userName short else short
+  let shadowed := (← getLCtx).findFromUserName? short.getRoot |>.isSome
+  return if shadowed then s!"_root_.{userName name}" else short.toString
+
+def hypotheses : MetaM (Array LocalDecl) :=
+  return (← getLCtx).decls.toArray.filterMap id |>.filter (!·.isImplementationDetail)
+
+/-- The target and the types of the hypotheses. -/
+def formulas (goal : MVarId) : MetaM (Array Expr) := goal.withContext do
+  ((← hypotheses).map (·.type) |>.reverse.insertIdx 0 (← goal.getType)).mapM instantiateMVars
+
+end Formalize.Auto

@@ -1,0 +1,175 @@
+import Formalize.Document
+import Formalize.Gate
+import Formalize.Tidy
+import Formalize.Auto.Search
+/-! The resident checker: one process for one module, which answers questions about its commands. -/
+namespace Formalize.Checker
+open Lean Elab Parser
+
+/-- Text that stands in for one command of the document, perhaps with helper theorems before it. -/
+structure Trial where
+  entry : Entry
+  input : InputContext
+  /-- The parts that nobody trusted wrote. -/
+  foreign : Array Span
+  /-- Where the helpers end and the command itself starts. -/
+  own : Nat
+  native : Bool
+  /-- Whether the command itself is as untrusted as a helper. -/
+  invented : Bool
+  definitions : Bool
+
+def Trial.read (doc : Document) (request : Json) : IO Trial := do
+  let some entry := doc.entries[← field Nat request "index"]? | throw (.userError "no such command")
+  let start := entry.start
+  -- A disproof stands after the command, where no section variable can lend it a false hypothesis.
+  let bare (scope : Command.Scope) := { scope with varDecls := #[], varUIds := #[], includedVars := [] }
+  let after := { entry.after with scopes := entry.after.scopes.map bare }
+  let entry := if fieldD request "after" false then { entry with before := after } else entry
+  let invented := fieldD request "invented" false
+  let entry := if invented || fieldD request "after" false then { entry with naming := none } else entry
+  return {
+    entry, input := doc.inputWith start (← field String request "text")
+    foreign := (fieldD request "foreign" (#[] : Array Span)).map fun (a, b) => (start + a, start + b)
+    own := start + fieldD request "own" 0, native := fieldD request "native" false
+    invented, definitions := fieldD request "definitions" false }
+
+/-- Parses and gates each command, then hands it to `step`. Returns why the text was refused, if so. -/
+def Trial.each (trial : Trial) (step : Syntax → Command.State → IO Command.State) :
+    IO (Option String) := do
+  let mut state := trial.entry.before
+  let mut parser : ModuleParserState := { pos := ⟨trial.entry.start⟩ }
+  let mut done := false
+  repeat
+    let (stx, next, errors) := parseAt trial.input state parser
+    if let some error := errors.toList.head? then
+      let line := error.pos.line + 1 - (trial.input.fileMap.toPosition ⟨trial.entry.start⟩).line
+      return s!"it does not parse at line {line}: {← error.data.toString}"
+    if stx.isOfKind ``Command.eoi then break
+    let (start, stop) := (span? stx).getD default
+    if done || start < trial.own && trial.own < stop then return "it reaches outside its place"
+    done := start ≥ trial.own
+    let reason ← if done && !trial.invented then pure (Gate.inPlace trial.native trial.foreign stx) else
+      (·.1) <$> runCommand trial.input state start (Gate.helper trial.native trial.definitions stx)
+    if reason.isSome then return reason
+    state ← step stx state
+    parser := next
+  return if done then none else "it hides the declaration"
+
+def check (doc : Document) (request : Json) : IO Json := do
+  let trial ← Trial.read doc request
+  let origin := trial.entry.start
+  let shape := fieldD request "shape" false
+  let report ← IO.mkRef ({} : Report)
+  let refusal ← withDeadline (← field Nat request "ms") fun cancel => trial.each fun stx state => do
+    let start := ((span? stx).getD default).1
+    let after ← elaborate trial.input state start stx cancel
+    report.modify (· ++ (← doc.project.report trial.input origin stx state after shape))
+    if let some naming := trial.entry.naming.filter fun _ => start ≥ trial.own then
+      let bytes := trial.input.fileMap.source.toUTF8
+      let text := slice bytes (0, start) ++ naming.apply (slice bytes (start, bytes.size))
+      let input := mkInputContext text doc.fileName
+      let named ← elaborate input state start (parseAt input state { pos := ⟨start⟩ }).1 cancel
+      report.modify (· ++ { declarations := ← doc.project.declared state.env named.env shape : Report })
+    return after
+  return (toJson (← report.get)).mergeObj (Json.mkObj [("refusal", toJson refusal)])
+
+def gate (doc : Document) (request : Json) : IO Json := do
+  let trial ← Trial.read doc request
+  let reason ← match Gate.parseTactics trial.entry.before (← field String request "text") with
+    | .error reason => pure (some reason)
+    | .ok stx => (·.1) <$> runCommand trial.input trial.entry.before 0 (Gate.inspect trial.native stx)
+  return Json.mkObj [("refusal", toJson reason)]
+
+/-- Gates one invented declaration without elaborating it, and says what it would declare. -/
+def vet (doc : Document) (request : Json) : IO Json := do
+  let trial ← Trial.read doc request
+  let found ← IO.mkRef (Json.mkObj [])
+  let refusal ← trial.each fun stx state => do
+    let (declaration, _) ← runCommand trial.input state 0 (declaration? stx)
+    found.set <| Json.mkObj [
+      ("name", toJson ((writtenName? stx state.scopes.head!).map toString)),
+      ("theorem", declaration.any isTheorem), ("documented", declaration.any (!·[0][0].isNone)),
+      ("body", toJson ((declaration.bind body?).bind span? |>.map (·.from trial.entry.start)))]
+    return state
+  return (← found.get).mergeObj (Json.mkObj [("refusal", toJson refusal)])
+
+def tidy (doc : Document) (request : Json) : IO Json := do
+  let trial ← Trial.read doc request
+  if trial.own == trial.entry.start then
+    let stx := (Gate.parseTactics trial.entry.before (← field String request "text")).toOption
+    return Tidy.describe (stx.getD .missing) 0
+  let helpers ← IO.mkRef #[]
+  discard <| trial.each fun stx state => helpers.modify (·.push stx) *> pure state
+  return Tidy.describe (mkNullNode (← helpers.get)) trial.entry.start (← helpers.get)
+
+/-- The statements of the named constants, as they read at a command. -/
+def signatures (doc : Document) (request : Json) : IO Json := do
+  let trial ← Trial.read doc request
+  let names ← field (Array String) request "names"
+  let (found, _) ← runCommand trial.input trial.entry.before 0 <| Command.liftTermElabM <|
+    withoutExporting <| names.mapM fun text => do
+      let .ok (name :: _) ← attempt (resolveGlobalConst (mkIdent (readName text))) | return none
+      return some ((← PrettyPrinter.ppSignature name).fmt.pretty 100)
+  return Json.mkObj [("signatures", toJson found)]
+
+/-- Hands one hole of the trial to `action`. -/
+def atHole (doc : Document) (request : Json) (action : Hole → IO.CancelToken → IO Json) : IO Json := do
+  let trial ← Trial.read doc request
+  let holes ← IO.mkRef #[]
+  let refusal ← trial.each fun stx state => do
+    let after ← elaborate trial.input state ((span? stx).getD default).1 stx
+    holes.modify (· ++ holesOf stx after)
+    return after
+  if let some reason := refusal then throw (.userError reason)
+  let some hole := (← holes.get)[← field Nat request "hole"]? | throw (.userError "no such hole")
+  withDeadline (← field Nat request "ms") (action hole)
+
+def header (text : String) : IO Json := do
+  let (header, _, _) ← parseHeader (mkInputContext text "")
+  return Json.mkObj [("imports", toJson ((HeaderSyntax.imports header).map (·.module.toString))),
+    ("key", toString (hash (toString header.raw)))]
+
+/-- Describes modules from their compiled files, running none of their code. -/
+def built (request : Json) : IO Json := do
+  let modules := (← field (Array String) request "modules").map readName
+  let env ← importModules (modules.map ({ module := · })) {}
+  let project : Project := ⟨nameSet (← field _ request "project"), ← IO.mkRef {}⟩
+  let described ← runMeta env <| modules.mapM fun module => do
+    let names := env.header.moduleData[((env.getModuleIdx? module).getD default).toNat]!.constNames
+    (nodesAmong env names).mapM (project.describe ·)
+  return Json.mkObj [("modules", toJson described)]
+
+def main : IO Unit := do
+  initSearchPath (← findSysroot)
+  let current ← IO.mkRef (none : Option Document)
+  serve fun op request => do
+    if op == "headers" then
+      return Json.mkObj [("headers", toJson (← (← field (Array String) request "texts").mapM header))]
+    if op == "built" then return ← built request
+    if op == "open" then
+      current.set (← Document.create request)
+      return Json.mkObj []
+    let some doc ← current.get | throw (.userError "no module is open")
+    match op with
+    | "load" =>
+      current.set (← doc.load (← field String request "text"))
+      return Json.mkObj []
+    | "outline" => return Json.mkObj [
+        ("starts", toJson (doc.entries.map (·.start))),
+        ("keys", toJson (doc.entries.map (·.key)))]
+    | "commands" =>
+      let indices ← field (Array Nat) request "indices"
+      return Json.mkObj [("commands", toJson (indices.filterMap (doc.entries[·]?.map (·.outline))))]
+    | "export" =>
+      writeModule doc.final.env (← field String request "path")
+      return Json.mkObj []
+    | "check" => check doc request
+    | "gate" => gate doc request
+    | "vet" => vet doc request
+    | "tidy" => tidy doc request
+    | "signatures" => signatures doc request
+    | "auto" => atHole doc request (Auto.run doc.project request)
+    | _ => throw (.userError s!"unknown request {op}")
+
+end Formalize.Checker

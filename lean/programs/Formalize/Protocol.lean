@@ -1,0 +1,68 @@
+import Lean
+/-! One JSON request per line on stdin, one tagged JSON reply per line on stdout. -/
+namespace Formalize
+open Lean
+
+def field (α : Type) [FromJson α] (request : Json) (key : String) : IO α :=
+  IO.ofExcept (request.getObjValAs? α key)
+
+def fieldD [FromJson α] (request : Json) (key : String) (default : α) : α :=
+  (request.getObjValAs? α key).toOption.getD default
+
+/-- Reads a name as Lean prints it. -/
+def readName (text : String) : Name :=
+  (Syntax.decodeNameLit ("`" ++ text)).getD (.mkSimple text)
+
+def nameSet (names : Array String) : NameSet :=
+  names.foldl (·.insert <| readName ·) {}
+
+/-- The name that a person wrote, without the prefix that makes it private. -/
+def userName (name : Name) : Name :=
+  (privateToUserName? name).getD name
+
+def moduleOf (env : Environment) (name : Name) : Name :=
+  match env.getModuleIdxFor? name with
+  | some index => env.header.modules[index.toNat]!.module
+  | none => env.mainModule
+
+/-- The constants that a declaration refers to directly. -/
+def mentions (info : ConstantInfo) : Array Name :=
+  let direct := info.type.getUsedConstants
+  match info with
+  | .inductInfo i => direct ++ i.ctors
+  | .thmInfo { value, .. } | .defnInfo { value, .. } | .opaqueInfo { value, .. } =>
+    direct ++ value.getUsedConstants
+  | _ => direct
+
+/-- Checked text can print too, so each reply carries the tag of its request. -/
+partial def serve (answer : String → Json → IO Json) : IO Unit := do
+  let line ← (← IO.getStdin).getLine
+  if line.isEmpty then return
+  let request ← IO.ofExcept (Json.parse line)
+  let reply ← try answer (← field String request "op") request
+    catch error => pure (Json.mkObj [("failure", toString error)])
+  let out ← IO.getStdout
+  out.putStr s!"\n{← field String request "tag"}{reply.compress}\n"
+  out.flush
+  serve answer
+
+/-- Catches everything, exhausted heartbeats and cancellation included. -/
+def attempt (action : MetaM α) : MetaM (Except Exception α) :=
+  fun a b c d => (action a b c d).toBaseIO
+
+def runMeta (env : Environment) (action : MetaM α) : IO α := do
+  let options := maxRecDepth.set (maxHeartbeats.set {} 0) 100000
+  let context : Core.Context :=
+    { fileName := "", fileMap := default, options, maxHeartbeats := 0, maxRecDepth := 100000 }
+  return (← action.run'.toIO context { env }).1
+
+/-- Runs `action` with a token that is cancelled after `ms` milliseconds. -/
+def withDeadline (ms : Nat) (action : IO.CancelToken → IO α) : IO α := do
+  let token ← IO.CancelToken.new
+  let deadline := (← IO.monoMsNow) + ms
+  discard <| IO.asTask (prio := .dedicated) do
+    while !(← token.isSet) && (← IO.monoMsNow) < deadline do IO.sleep 20
+    token.set
+  try action token finally token.set
+
+end Formalize

@@ -1,0 +1,3 @@
+import Formalize.Judge.Main
+
+def main : IO Unit := Formalize.Judge.main

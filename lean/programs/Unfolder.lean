@@ -1,0 +1,3 @@
+import Formalize.Unfolder
+
+def main : IO Unit := Formalize.Unfolder.main

@@ -1,0 +1,241 @@
+"""Reads modules, asking Lean only about what has changed."""
+
+import asyncio
+import re
+from collections.abc import Mapping
+from itertools import accumulate
+
+from pydantic import TypeAdapter
+
+from ..core.text import counted, digest
+from .install import Say
+from .module import REPORT, Command, Declaration, Message, Module, Outline, Reading, Report, Source
+from .pool import Checker
+from .resident import Failure, Undecided
+from .verdicts import VERDICT, Fingerprints, Ledger, Verdict, fingerprints
+from .workspace import Workspace
+
+_READING, _OUTLINE, _DECLARATIONS = TypeAdapter(Reading), TypeAdapter(Outline), TypeAdapter(list[Declaration])
+# A further checker has to load the module first, which pays only if it then checks this many proofs.
+SHARE = 60
+
+
+def may_have_holes(text: str) -> bool:
+    """An `example` leaves nothing in a compiled file, so only a text without these words is read from one."""
+    return re.search("sorry|admit", text) is not None
+
+
+class Reader:
+    def __init__(self, workspace: Workspace, ledger: Ledger, say: Say) -> None:
+        self._workspace, self._ledger, self._say = workspace, ledger, say
+        # Modules to read from their source even if they are built.
+        self.by_source: set[str] = set()
+        self._readings: dict[str, dict[str, Reading]] = {}
+        self._unsaved: dict[str, tuple[str, Reading]] = {}
+        self._outlines: dict[str, dict[str, Outline]] = {}
+        self._verdicts: dict[str, Verdict] = {}
+        self._undecided: set[str] = set()
+        self._described: dict[str, tuple[str, list[Declaration]]] | None = None
+        self._describing = asyncio.Lock()
+
+    async def read(self, texts: Mapping[str, str]) -> dict[str, Module]:
+        """`texts` are the survey's, perhaps with changes below the imports."""
+        survey = self._workspace.survey
+        tasks: dict[str, asyncio.Task[Module]] = {}
+
+        async def one(name: str) -> Module:
+            imports = tuple([await tasks[other] for other in survey.imports(name)])
+            source = Source(
+                survey.units[name], texts[name], survey.headers[name], imports, survey.environment_of(name)
+            )
+            recent = self._readings.setdefault(name, {})
+            reading = recent.pop(source.key, None) or await self._reading(source)
+            recent[source.key] = reading
+            if len(recent) > 3:
+                del recent[next(iter(recent))]
+            return Module(source, reading)
+
+        tasks.update({name: asyncio.create_task(one(name)) for name in texts})
+        try:
+            return dict(zip(tasks, await asyncio.gather(*tasks.values()), strict=True))
+        finally:
+            for task in tasks.values():
+                task.cancel()
+            await asyncio.gather(*tasks.values(), return_exceptions=True)
+
+    def save(self, modules: Mapping[str, Module]) -> None:
+        for name, module in modules.items():
+            if self._unsaved.pop(name, None) and module.reading.settled and not module.reading.fault:
+                text = _READING.dump_json(module.reading, exclude_defaults=True).decode()
+                self._workspace.cache.remember(f"module {name}", module.source.key, text)
+
+    async def _reading(self, source: Source) -> Reading:
+        name = source.unit.name
+        if stored := self._workspace.cache.recall(f"module {name}", source.key):
+            reading = _READING.validate_json(stored)
+            if not (reading.compiled and name in self.by_source):
+                return reading
+        try:
+            if broken := [module.file for module in source.imports if module.reading.fault]:
+                raise Failure(f"it imports {broken[0]}, which cannot be read")
+            reading = await self._from_compiled(source) or await self._from_source(source)
+        except (Failure, Undecided) as error:
+            fault = str(error).partition("\n\nNo directory")[0]
+            reading = Reading((), digest(source.key, "fault"), "", fault=fault)
+        self._unsaved[name] = source.key, reading
+        return reading
+
+    async def _from_compiled(self, source: Source) -> Reading | None:
+        name = source.unit.name
+        if name in self.by_source or may_have_holes(source.raw) or not await self._workspace.is_built(source):
+            return None
+        async with self._describing:
+            if self._described is None:
+                self._described = await self._describe_built()
+        raw, declarations = self._described.pop(name, ("", []))
+        if raw != source.raw or any("sorryAx" in declaration.axioms for declaration in declarations):
+            return None
+        lines = source.text.split("\n")
+        starts = [0, *accumulate(len(line) + 1 for line in lines)]
+        commands: list[Command] = []
+        for declaration in declarations:
+            first, last = (min(max(line, 1), len(lines)) for line in declaration.lines)
+            text = "\n".join(lines[first - 1 : last])
+            report = Report(declarations=(declaration,))
+            commands.append(Command(starts[first - 1], text, Outline(len(text.encode())), report, source.key))
+        return Reading(tuple(commands), source.key, source.key, compiled=True)
+
+    async def _describe_built(self) -> dict[str, tuple[str, list[Declaration]]]:
+        workspace, survey = self._workspace, self._workspace.survey
+        folder, texts = workspace.artifacts.users_folder, survey.texts
+        found: dict[str, tuple[str, list[Declaration]]] = {}
+
+        async def describe(names: list[str]) -> None:
+            resident = await survey.resident("Checker", lean_path=[*survey.dependencies.lean_path, folder])
+            try:
+                reply = await resident.ask(
+                    "built", workspace.limits.read_seconds, modules=names, project=list(texts)
+                )
+            except (Failure, Undecided):
+                reply = None
+            finally:
+                await resident.close()
+            if reply:
+                described = zip(names, reply["modules"], strict=True)
+                found.update(
+                    {name: (texts[name], _DECLARATIONS.validate_python(each)) for name, each in described}
+                )
+            elif len(names) > 1:
+                # Two modules that declare the same name cannot be loaded together.
+                await describe(names[: len(names) // 2])
+                await describe(names[len(names) // 2 :])
+
+        names = [
+            name
+            for name, text in texts.items()
+            if not may_have_holes(text)
+            and await workspace.artifacts.is_built(
+                name, {other: texts[other] for other in survey.closure([name])}
+            )
+        ]
+        self._say(f"Reading {counted(len(names), 'built module')}")
+        await describe(names)
+        return found
+
+    async def _outline(self, checker: Checker, source: Source) -> tuple[list[int], list[tuple[str, Outline]]]:
+        seconds = self._workspace.limits.read_seconds
+        reply = await checker.ask("outline", seconds)
+        keys: list[str] = reply["keys"]
+        known = self._outlines.get(source.unit.name, {})
+        missing = [index for index, key in enumerate(keys) if key not in known]
+        fetched = (await checker.ask("commands", seconds, indices=missing))["commands"]
+        known |= {keys[i]: _OUTLINE.validate_python(each) for i, each in zip(missing, fetched, strict=True)}
+        self._outlines[source.unit.name] = {key: known[key] for key in keys}
+        data = source.text.encode()
+        starts: list[int] = []
+        commands: list[tuple[str, Outline]] = []
+        byte = character = 0
+        for start, key in zip(reply["starts"], keys, strict=True):
+            character += len(data[byte:start].decode())
+            byte = start
+            starts.append(character)
+            commands.append((data[start : start + known[key].length].decode(), known[key]))
+        return starts, commands
+
+    async def statements(self, source: Source) -> list[Command]:
+        """The module's commands, with no proof checked."""
+        async with self._workspace.checker(source) as checker:
+            starts, commands = await self._outline(checker, source)
+        return [
+            Command(start, *command, Report(), "") for start, command in zip(starts, commands, strict=True)
+        ]
+
+    async def _from_source(self, source: Source) -> Reading:
+        workspace = self._workspace
+        # Making these can take a checker, so it has to happen before this module holds one.
+        await workspace.imports_of(source)
+        async with workspace.checker(source, urgent=True) as checker:
+            if source.unit.name not in self._outlines:
+                self._say(f"Reading {source.unit.file}")
+            starts, commands = await self._outline(checker, source)
+            prints = fingerprints(source, commands)
+            place = await workspace.place_for(Module(source, Reading((), prints.interface, prints.context)))
+            if not place.exists():
+                await workspace.artifacts.export(checker, place, workspace.limits.read_seconds)
+            todo = self._unjudged(commands, prints)
+            if len(todo) < SHARE:
+                await self._judge(checker, commands, prints, todo)
+
+        async def share() -> None:
+            while todo:
+                async with workspace.checker(source, urgent=True) as checker:
+                    await self._judge(checker, commands, prints, todo)
+
+        async with asyncio.TaskGroup() as group:
+            for _ in range(min(workspace.limits.checkers, 1 + len(todo) // SHARE)):
+                group.create_task(share())
+        found = tuple(
+            Command(start, text, outline, outline.report or self._verdicts[key].report, context)
+            for start, (text, outline), key, context in zip(
+                starts, commands, prints.commands, prints.contexts, strict=True
+            )
+        )
+        return Reading(
+            found, prints.interface, prints.context, settled=self._undecided.isdisjoint(prints.commands)
+        )
+
+    def _unjudged(self, commands: list[tuple[str, Outline]], prints: Fingerprints) -> list[int]:
+        deferred = {
+            index: prints.commands[index] for index, (_, outline) in enumerate(commands) if not outline.report
+        }
+        stored = self._ledger.verdicts([key for key in deferred.values() if key not in self._verdicts])
+        self._verdicts |= {key: VERDICT.validate_json(text) for key, text in stored.items()}
+        return [
+            index
+            for index, key in reversed(deferred.items())
+            if key not in self._verdicts or not prints.holds(index, self._verdicts[key])
+        ]
+
+    async def _judge(
+        self, checker: Checker, commands: list[tuple[str, Outline]], prints: Fingerprints, todo: list[int]
+    ) -> None:
+        """Works through `todo` for as long as the checker lives."""
+        fresh: dict[str, str] = {}
+        try:
+            while todo and checker.resident.child.alive:
+                index = todo.pop()
+                (text, outline), key = commands[index], prints.commands[index]
+                try:
+                    reply = await checker.ask(
+                        "check", self._workspace.limits.read_seconds, index=index, text=text
+                    )
+                    verdict = prints.verdict(index, REPORT.validate_python(reply))
+                    fresh[key] = VERDICT.dump_json(verdict, exclude_defaults=True).decode()
+                except (Failure, Undecided) as error:
+                    verdict = Verdict(
+                        Report((Message("error", f"undecided: {error}", (0, 0)),), outline.stated)
+                    )
+                    self._undecided.add(key)
+                self._verdicts[key] = verdict
+        finally:
+            self._ledger.file_verdicts(fresh)

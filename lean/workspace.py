@@ -1,0 +1,127 @@
+"""A project's checkers, with the compiled modules that they import."""
+
+import asyncio
+import os
+import shutil
+import tempfile
+from collections.abc import AsyncGenerator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from .artifacts import Artifacts, link
+from .launcher import Launcher, Place
+from .module import Cache, Module, Source
+from .pool import Checker, Limits, Pool
+from .project import Location
+from .resident import Resident
+from .survey import Survey
+
+
+class Workspace:
+    def __init__(
+        self, location: Location, launcher: Launcher, cache: Cache, folder: Path, limits: Limits
+    ) -> None:
+        """`folder` is this workspace's alone for as long as it is open."""
+        self.location, self.launcher, self.cache, self.limits = location, launcher, cache, limits
+        self.scratch = folder / "scratch"
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        self.scratch.mkdir(parents=True)
+        self.survey = Survey(location, launcher, cache, self.scratch, limits)
+        self.artifacts = Artifacts(self.survey, folder / "modules")
+        self.pool = Pool(limits, self.scratch)
+        self._compiled: dict[tuple[str, str], asyncio.Task[Path]] = {}
+        self._asking_lake = asyncio.Lock()
+
+    async def close(self) -> None:
+        for task in self._compiled.values():
+            task.cancel()
+        await asyncio.gather(*self._compiled.values(), return_exceptions=True)
+        await self.pool.close()
+        self.artifacts.prune(keep=3 * len(self.survey.units) + 20)
+        shutil.rmtree(self.scratch, ignore_errors=True)
+
+    async def is_built(self, source: Source) -> bool:
+        texts = {name: module.source.raw for name, module in source.visible.items()}
+        async with self._asking_lake:
+            return await self.artifacts.is_built(source.unit.name, texts | {source.unit.name: source.raw})
+
+    async def compiled(self, module: Module, kind: str = "any") -> Path:
+        """The folder that holds the module's compiled files, which are made if need be."""
+        key = kind, module.source.key if kind == "exact" else module.reading.interface
+        task = self._compiled.get(key)
+        if task is None or (task.done() and (task.cancelled() or task.exception())):
+            task = self._compiled[key] = asyncio.create_task(self._compile(module, kind))
+        return await asyncio.shield(task)
+
+    async def place_for(self, module: Module, kind: str = "any") -> Path:
+        imports = [await self.compiled(other) for other in module.source.imports]
+        # A built module names constants inside its imports' proofs, so those have to be built ones too.
+        if kind != "stated" and all(place.name.startswith("built") for place in imports):
+            place = self.artifacts.place(module, "built", imports)
+            current = (kind == "any" and place.exists()) or await self.is_built(module.source)
+            if current and kind == "exact":
+                place = self.artifacts.place(module, "exact", imports)
+            if current and not place.exists():
+                self.artifacts.adopt(module, place)
+            if current:
+                return place
+        return self.artifacts.place(module, "stated" if kind == "any" else kind, imports)
+
+    async def _compile(self, module: Module, kind: str) -> Path:
+        place = await self.place_for(module, kind)
+        if not place.exists():
+            async with self.checker(module.source, urgent=True) as checker:
+                await self.artifacts.export(checker, place, self.limits.read_seconds)
+        os.utime(place)
+        return place
+
+    async def imports_of(self, source: Source, kind: str = "any") -> dict[str, Path]:
+        places = await asyncio.gather(*(self.compiled(module, kind) for module in source.visible.values()))
+        return dict(zip(source.visible, places, strict=True))
+
+    def laid_out(self, modules: dict[str, Path]) -> Path:
+        folder = Path(tempfile.mkdtemp(prefix="modules-", dir=self.scratch))
+        link(modules, folder)
+        return folder
+
+    def place(self, scratch: Path, imports: dict[str, Path]) -> Place:
+        """Where a process runs that elaborates the project's text."""
+        dependencies, copy = self.survey.dependencies, self.survey.filled_copy()
+        link(imports, scratch / "modules")
+        libraries = os.pathsep.join(map(str, dependencies.library_path))
+        return Place(
+            scratch,
+            [copy.folder, self.artifacts.folder, *copy.readable],
+            [*dependencies.lean_path, scratch / "modules"],
+            copy.folder,
+            {"LD_LIBRARY_PATH": libraries, "DYLD_LIBRARY_PATH": libraries},
+        )
+
+    @asynccontextmanager
+    async def checker(
+        self, source: Source, urgent: bool = False, long: bool = False
+    ) -> AsyncGenerator[Checker]:
+        imports = await self.imports_of(source)
+
+        async def start(scratch: Path) -> Resident:
+            child = await self.launcher.start_program("Checker", self.place(scratch, imports))
+            resident = Resident(child, scratch, self.limits.memory)
+            try:
+                await resident.ask(
+                    "open",
+                    self.limits.read_seconds,
+                    module=source.unit.name,
+                    file=source.unit.file,
+                    text=source.text,
+                    options=source.unit.options,
+                    project=list(imports),
+                    plugins=self.survey.dependencies.plugins,
+                    dynlibs=self.survey.dependencies.dynlibs,
+                )
+            except BaseException:
+                await resident.close()
+                raise
+            return resident
+
+        async with self.pool.lease(source, start, urgent, long) as checker:
+            yield checker

@@ -1,0 +1,1 @@
+"""The history of a blueprint, in SQLite."""

@@ -1,0 +1,1 @@
+"""The dashboard's themes and style sheets."""
