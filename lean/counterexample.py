@@ -1,10 +1,9 @@
 """Disproofs. A statement counts as false only once Lean has checked a proof of its negation."""
 
 from ..core.errors import Refused
-from .automation import Lemmas, search
 from .bench import Bench, Desk, Terms
 from .module import Declaration
-from .resident import Failure, Undecided
+from .resident import Failure, Reply, Undecided
 from .splice import Candidate
 
 
@@ -14,15 +13,33 @@ def negation(declaration: Declaration) -> str:
     return f"theorem formalize_negation : ¬ type_of% @_root_.{declaration.name}{levels} := by\n  sorry"
 
 
-async def refute(desk: Desk, negated: str, terms: Terms, seconds: float) -> tuple[Candidate, str] | None:
-    """A checked proof of `negated`, and the counterexample in the statement's own variable names."""
+async def _ask(desk: Desk, op: str, negated: str, seconds: float, **arguments: object) -> Reply:
+    return await desk(op, seconds, {"text": negated, "after": True, "hole": 0, "library": False, **arguments})
+
+
+async def refute(
+    desk: Desk, negated: str, terms: Terms, seconds: float, quick: bool = False
+) -> tuple[Candidate, str] | None:
+    """A checked proof of `negated`, and the counterexample in the statement's own variable names.
+
+    `quick` tries only the few smallest values, which a true statement hardly notices.
+    """
     try:
+        reply = await _ask(desk, "refute", negated, seconds, avoided=list(terms.banned), quick=quick)
+        if not reply["proof"]:
+            return None
         bench = await Bench.for_text(desk, negated, terms, after=True)
-        script = await search(bench, Candidate({}), 0, Lemmas(unproved=tuple(terms.banned)), seconds, [])
     except (Refused, Failure, Undecided):
         return None
-    return (
-        (Candidate({0: script}), "")
-        if script and (await bench.check(Candidate({0: script}))).closes
-        else None
-    )
+    candidate = Candidate({0: reply["proof"]})
+    return (candidate, reply["counterexample"]) if (await bench.check(candidate)).closes else None
+
+
+async def contradictory(desk: Desk, declaration: Declaration, terms: Terms, seconds: float) -> bool:
+    """Whether automation derives `False` from the theorem's hypotheses. A no proves nothing."""
+    try:
+        avoided = [*terms.banned, declaration.name]
+        reply = await _ask(desk, "contradictory", negation(declaration), seconds, avoided=avoided)
+    except (Failure, Undecided):
+        return False
+    return reply["contradictory"]

@@ -1,7 +1,7 @@
 import Formalize.Document
 import Formalize.Gate
 import Formalize.Tidy
-import Formalize.Auto.Search
+import Formalize.Auto.Refute
 /-! The resident checker: one process for one module, which answers questions about its commands. -/
 namespace Formalize.Checker
 open Lean Elab Parser
@@ -170,6 +170,9 @@ def main : IO Unit := do
     | "tidy" => tidy doc request
     | "signatures" => signatures doc request
     | "auto" => atHole doc request (Auto.run doc.project request)
+    | "refute" => atHole doc request (Auto.refute doc.project request)
+    | "contradictory" => atHole doc request (Auto.contradictory doc.project request)
+    | "leads" => atHole doc request fun hole _ => Auto.leads request hole
     | _ => throw (.userError s!"unknown request {op}")
 
 end Formalize.Checker

@@ -1,4 +1,4 @@
-import Formalize.Auto.Step
+import Formalize.Auto.Statement
 /-! The tactics worth trying on a goal, from what the goal mentions and the imports offer. -/
 namespace Formalize.Auto
 open Lean Meta
@@ -81,10 +81,6 @@ structure Move where
   /-- Whether it takes `with | constructor fields => …`. -/
   alternatives : Bool := false
   isInduction : Bool := false
-
-def isAccessible (decl : LocalDecl) : MetaM Bool :=
-  return !decl.userName.hasMacroScopes
-    && ((← getLCtx).findFromUserName? decl.userName).any (·.fvarId == decl.fvarId)
 
 def inductiveOf? (decl : LocalDecl) : MetaM (Option InductiveVal) := do
   let .const name _ := (← whnfR decl.type).getAppFn | return none

@@ -3,31 +3,6 @@ import Formalize.Auto.Moves
 namespace Formalize.Auto
 open Lean Meta
 
-/-- A name that is free here and suits a variable of this type. -/
-def freshName (type : Expr) (suggested : Name) (taken : Array String) : MetaM String := do
-  let hint := suggested.eraseMacroScopes.toString
-  let type ← whnfR type
-  let stems ← if ← isProp type then pure (if (hint.splitOn "ih").length > 1 then ["ih"] else ["h"])
-    else if type.isAppOf ``List then pure ["xs", "ys", "zs"]
-    else if type.isConstOf ``Nat then pure ["n", "m", "k"]
-    else pure (if hint == "head" || suggested.isAnonymous then ["x", "y", "z"] else [hint])
-  let lctx ← getLCtx
-  let numbered := (List.range' 2 200).map fun i => stems.head! ++ i.toSubscriptString
-  return (stems ++ numbered).find? (fun name =>
-    !taken.contains name && (lctx.findFromUserName? (readName name)).isNone) |>.getD "_"
-
-/-- Names the inaccessible variables of `goal`, as `rename_i` would. -/
-def nameVariables (goal : MVarId) (hint := Name.anonymous) : MetaM (MVarId × Array String) := goal.withContext do
-  let mut names := #[]
-  let mut renamed := goal
-  for decl in ← hypotheses do
-    if ← isAccessible decl then continue
-    let inherited := !hint.isAnonymous && (← isProp decl.type)
-    let name ← freshName decl.type (if inherited then hint else decl.userName) names
-    names := names.push name
-    renamed ← renamed.rename decl.fvarId (readName name)
-  return (renamed, names)
-
 /-- Equal for goals that differ only in the names of their variables. -/
 def goalKey (goal : MVarId) : MetaM UInt64 := goal.withContext do
   let variables := (← hypotheses).map (·.toExpr)
@@ -128,22 +103,26 @@ def solve (goal : MVarId) (theorems : Array ConstantInfo) : M (Option Script) :=
       if ← closes named "exact?" 200000 then return some #["exact?"]
   return none
 
-/-- A proof of every goal of the hole, or null. -/
-def run (project : Project) (request : Json) (hole : Hole) (cancel : IO.CancelToken) : IO Json := do
-  let mut scripts : Array Script := #[]
-  for goal in hole.goals do
+/-- Runs a search at one goal of a hole. The request says what it may use. -/
+def atGoal (project : Project) (request : Json) (goal : Goal) (cancel : IO.CancelToken)
+    (search : MVarId → Array ConstantInfo → M (Option α)) : IO (Option α) :=
+  goal.run fun id => withTheReader Core.Context ({ · with maxHeartbeats := 0 }) do
     let context : Context := {
       project, cancel, declaration := goal.context.parentDecl?
       avoided := nameSet (fieldD request "avoided" #[])
       library := fieldD request "library" true, refused := fieldD request "refused" #[] }
-    let found ← goal.run fun id => withTheReader Core.Context ({ · with maxHeartbeats := 0 }) do
-      let env ← getEnv
-      let theorems := (fieldD request "offered" (#[] : Array String)).filterMap fun text =>
-        env.find? (readName text) <|> env.find? (mkPrivateName env (readName text))
-      let search : M (Option Script) := do
-        if let some earlier ← scripts.findM? (closes id ·.text 20000) then return earlier
-        solve id theorems
-      return (← attempt (search.run context |>.run' {})).toOption.join
+    let env ← getEnv
+    let theorems := (fieldD request "offered" (#[] : Array String)).filterMap fun text =>
+      env.find? (readName text) <|> env.find? (mkPrivateName env (readName text))
+    return (← attempt ((search id theorems).run context |>.run' {})).toOption.join
+
+/-- A proof of every goal of the hole, or null. -/
+def run (project : Project) (request : Json) (hole : Hole) (cancel : IO.CancelToken) : IO Json := do
+  let mut scripts : Array Script := #[]
+  for goal in hole.goals do
+    let found ← atGoal project request goal cancel fun id theorems => do
+      if let some earlier ← scripts.findM? (closes id ·.text 20000) then return earlier
+      solve id theorems
     let some script := found | return Json.mkObj [("proof", Json.null)]
     unless scripts.contains script do scripts := scripts.push script
   let script := if scripts.size == 1 then scripts[0]! else

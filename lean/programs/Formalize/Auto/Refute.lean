@@ -1,0 +1,92 @@
+import Formalize.Auto.Search
+import Formalize.Test.Falsify
+/-! From a failed test to a proof of the statement's negation. -/
+namespace Formalize.Auto
+open Lean Meta
+
+/-- Values for the statement's binders, as arguments to write after `@h` and as a person reads them. -/
+structure Instance where
+  arguments : Array String := #[]
+  shown : Array String := #[]
+
+def Instance.add (found : Instance) (name : Name) (argument shown : String) : Instance :=
+  let name := if name.hasMacroScopes then "_" else name.toString
+  ⟨found.arguments.push (if argument.contains ' ' || argument.startsWith "-" then s!"({argument})" else argument),
+    found.shown.push s!"{name} = {shown}"⟩
+
+def Instance.skip (found : Instance) (argument : String) : Instance :=
+  { found with arguments := found.arguments.push argument }
+
+def instanceOf (values : Array (Name × Expr)) : MetaM Instance :=
+  values.foldlM (init := {}) fun found (name, value) => do
+    let print (proofs : Bool) := withOptions
+      (·.setBool `pp.proofs proofs |>.setBool `pp.deepTerms true |>.setBool `pp.fieldNotation false) do
+      return " ".intercalate (((← ppExpr value).pretty 10000).splitOn "\n")
+    if value.isAppOf ``lcProof then return found.skip "?_"
+    if (← isClass? (← inferType value)).isSome then return found.skip "inferInstance"
+    return found.add name (← print true) (← print false)
+
+/-- Asks Plausible, if the file imports it. It reports a counterexample as an error with lines `x := 0`. -/
+def plausible? (statement : Expr) : M (Option Instance) := tentatively do
+  let some stx ← parse "plausible" | return none
+  let goal ← mkFreshExprSyntheticOpaqueMVar statement
+  let .error error ← attempt <| withTheReader Core.Context ({ · with cancelTk? := (← read).cancel }) <|
+    Elab.Term.TermElabM.run' <| Elab.Tactic.run goal.mvarId! <| Elab.Tactic.withoutRecover (Elab.Tactic.evalTactic stx)
+    | return none
+  let assigned := ((← error.toMessageData.toString).splitOn "\n").filterMap fun line =>
+    match line.splitOn " := " with
+    | name :: value@(_ :: _) => some (name, " := ".intercalate value)
+    | _ => none
+  if assigned.isEmpty then return none
+  forallTelescope statement fun xs _ => OptionT.run <| xs.foldlM (init := {}) fun found x => do
+    let decl ← x.fvarId!.getDecl
+    if decl.binderInfo.isInstImplicit then return found.skip "inferInstance"
+    if ← isProp decl.type then return found.skip "?_"
+    let some value := assigned.lookup decl.userName.toString | failure
+    return found.add decl.userName value value
+
+/-- Applies the statement to the values, and proves its hypotheses and the opposite of its conclusion. -/
+def disprove (goal : MVarId) (found : Instance) : M (Option Script) := tentatively do
+  let opening := #["intro h", s!"refine absurd ({words (#["@h"] ++ found.arguments)}) ?_ <;> clear h"]
+  let some goals ← step goal (Script.text opening) | return none
+  let mut scripts := #[]
+  for goal in goals do
+    if ← goal.isAssigned then continue
+    let computed ← #["decide", "decide +kernel"].findM? (closes goal · 20000)
+    let some script ← (computed.map fun tactic => pure (some #[tactic])).getD (solve goal #[]) | return none
+    let some [] ← step goal (Script.text script) 50000 | return none
+    scripts := scripts.push script
+  return opening ++ scripts.flatMap bullet
+
+/-- The hole's goal is `¬ statement`. A `quick` request costs a true statement a few milliseconds. -/
+def refute (project : Project) (request : Json) (hole : Hole) (cancel : IO.CancelToken) : IO Json := do
+  let quick := fieldD request "quick" false
+  let ms ← field Nat request "ms"
+  let budget : Test.Budget := if quick then { small := 60, large := 0, ms := 80 }
+    else { small := 4000, large := 4000, ms := 2 * ms / 3, largest := 9, types := 5, shrink := true }
+  let found ← hole.goals[0]?.bindM fun goal => atGoal project request goal cancel fun id _ => do
+    let some statement := (← instantiateMVars (← id.getType)).cleanupAnnotations.not? | return none
+    let tested : M (Option Instance) := do
+      (← (Test.falsify statement budget).run' { guess := !quick }).mapM (instanceOf ·)
+    for source in if quick then [tested] else [tested, plausible? statement] do
+      let some found ← source | continue
+      if let some script ← disprove id found then return some (script, found.shown)
+    -- Tests say nothing against a statement that cannot be computed, or that claims existence.
+    if quick then return none
+    let words ← vocabulary id #[]
+    return (← close id words true).map (·, #[])
+  return Json.mkObj [("proof", toJson (found.map (·.1.text))),
+    ("counterexample", ", ".intercalate ((found.map (·.2)).getD #[]).toList)]
+
+/-- The hole's goal is `¬ statement`. Says whether the statement's hypotheses prove `False`. -/
+def contradictory (project : Project) (request : Json) (hole : Hole) (cancel : IO.CancelToken) : IO Json := do
+  let found ← hole.goals[0]?.bindM fun goal => atGoal project request goal cancel fun id theorems => do
+    let some statement := (← instantiateMVars (← id.getType)).cleanupAnnotations.not? | return none
+    let absurdity ← forallTelescope statement fun xs _ => mkForallFVars xs (mkConst ``False)
+    if (← (Test.falsify absurdity { small := 300, large := 100, ms := 300 }).run' { guess := false }).isSome then
+      return none
+    let (_, goal) ← (← mkFreshExprSyntheticOpaqueMVar absurdity).mvarId!.intros
+    goal.withContext (solve goal theorems)
+  return Json.mkObj [("contradictory", found.isSome)]
+
+end Formalize.Auto
