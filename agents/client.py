@@ -82,17 +82,11 @@ def key_of(model: Model) -> str | None:
         return os.environ.get(model.key_variable) or None
     if model.base_url:
         return "none"
-    if model.api == "openai":
-        return os.environ.get("OPENAI_API_KEY") or None
     return os.environ.get("ANTHROPIC_API_KEY") or os.environ.get("ANTHROPIC_AUTH_TOKEN") or None
 
 
 @cache
 def _endpoint(model: Model) -> Any:
-    if model.api == "openai":
-        from .chat_api import ChatEndpoint
-
-        return ChatEndpoint(model)
     from .messages_api import MessagesEndpoint
 
     return MessagesEndpoint(model)
@@ -143,7 +137,7 @@ def size(value: object) -> int:
 def classify(status: int, message: str, retry_after: str | None, model: Model) -> Exception:
     """What an HTTP error means for the run."""
     lowered = message.lower()
-    variable = model.key_variable or ("OPENAI_API_KEY" if model.api == "openai" else "ANTHROPIC_API_KEY")
+    variable = model.key_variable or "ANTHROPIC_API_KEY"
     if status in (401, 403):
         return Fatal(f"The endpoint refused the key ({message}). Check {variable}.")
     if status == 402 or any(

@@ -9,14 +9,12 @@ from ..lean.automation import Lemmas
 from ..lean.bench import Terms
 from ..lean.splice import Setting
 
-ROLES = ("prover", "planner", "refiner", "check", "informal", "partner", "blueprinter", "reviewer")
+ROLES = ("prover", "planner", "refiner", "check", "informal", "partner")
 
 
 @dataclass(frozen=True)
 class Model:
     name: str
-    # `anthropic` for the Messages API, or `openai` for Chat Completions.
-    api: str = "anthropic"
     base_url: str | None = None
     # The variable that holds this endpoint's key. None means the provider's usual one.
     key_variable: str | None = None
@@ -59,6 +57,8 @@ class Brief:
     # For the refiner: the plan as it stands, and why it was revised before.
     plan: tuple[Item, ...] = ()
     rounds: tuple[str, ...] = ()
+    # The names that the project has already.
+    taken: tuple[str, ...] = ()
     # From the operator.
     question: str = ""
 

@@ -99,14 +99,13 @@ class Agent:
         prompt: str,
         tools: Sequence[Tool] = (),
         turns: int = 3,
-        attachments: Sequence[Block] = (),
         **variables: object,
     ) -> Any:
         """What a tool finished with or, without tools, the reply's text. None if the turns run out."""
         system, opening = render(prompt, brief=self.job.brief, **variables)
         name = digest(prompt, opening)[:12]
         self._begun[name] += 1
-        conversation = _Conversation(self, role, system, [*attachments, _text(opening)], tools)
+        conversation = _Conversation(self, role, system, [_text(opening)], tools)
         return await conversation.run(f"{name}.{self._begun[name]}", turns)
 
 

@@ -78,16 +78,17 @@ class Blueprint:
         """The nodes that rest on a hole."""
         return self.affected(name for name, node in self.nodes.items() if node.holes)
 
-    def summits(self, among: set[str]) -> list[str]:
-        """Those of `among` that no other of them uses. Of a mutual group, all or none."""
-        groups = nx.condensation(self.graph.subgraph(among))
-        top = {
-            name
-            for group in groups
-            if not groups.out_degree(group)
-            for name in groups.nodes[group]["members"]
-        }
-        return [node.name for node in self.ordered(top)]
+    def summits(self, among: Iterable[str]) -> list[str]:
+        """Those of `among` that nothing uses, other than the members of their own mutual group."""
+
+        def is_summit(name: str) -> bool:
+            users = self.users(name)
+            return not users or (
+                all(self.nodes[user].text == self.nodes[name].text for user in users)
+                and self.affected([name]) <= self.under([name])
+            )
+
+        return [node.name for node in self.ordered(filter(is_summit, among))]
 
     def standings(self, policy: Policy, marks: Mapping[str, Standing]) -> dict[str, Standing]:
         """`marks` say which nodes with holes are being proved, stuck or refuted."""

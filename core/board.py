@@ -16,8 +16,6 @@ class Card:
     author: str = ""
     # How a target differs from its anchor.
     differences: tuple[Difference, ...] = ()
-    # A target that an agent stated and no person has approved yet.
-    unreviewed: bool = False
 
 
 @dataclass(frozen=True)

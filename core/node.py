@@ -23,10 +23,12 @@ class Policy:
 
     extra: frozenset[str] = frozenset()
     native: bool = False
+    # Those of the standard three that it may not use.
+    refused: frozenset[str] = frozenset()
 
     def permits(self, axiom: str) -> bool:
         """By name, which is enough to steer a run. The audit does not trust names."""
-        if axiom == SORRY:
+        if axiom == SORRY or axiom in self.refused:
             return False
         return axiom in STANDARD_AXIOMS or axiom in self.extra or (self.native and "._native." in axiom)
 

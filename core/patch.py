@@ -1,7 +1,8 @@
 """A change to one file, kept so that it can be taken back after the file has moved on."""
 
 import difflib
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -55,40 +56,40 @@ def between(before: str, after: str) -> list[Edit]:
     """The lines that differ."""
     old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
     starts = [0, *accumulate(map(len, old))]
+    head = _agreement(old, new)
+    tail = _agreement(old[head:][::-1], new[head:][::-1])
+    matcher = difflib.SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail])
     return [
-        Edit(starts[a], starts[b], "".join(new[c:d]))
-        for tag, a, b, c, d in difflib.SequenceMatcher(None, old, new).get_opcodes()
+        Edit(starts[head + a], starts[head + b], "".join(new[head + c : head + d]))
+        for tag, a, b, c, d in matcher.get_opcodes()
         if tag != "equal"
     ]
 
 
-def _agreement(a: str, b: str) -> int:
+def _agreement(a: Sequence[str], b: Sequence[str]) -> int:
     return next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
 
 
 def _locate(text: str, hunk: Hunk) -> int:
-    whole = hunk.lead + hunk.new + hunk.trail
-    if text.startswith(whole, hunk.at - len(hunk.lead)):
+    if text.startswith(hunk.lead + hunk.new + hunk.trail, hunk.at - len(hunk.lead)):
         return hunk.at
-    # Short text such as `simp` stands in many places. Its own two lines above, or below, must be there too.
-    above = "".join(hunk.lead.splitlines(keepends=True)[-2:])
-    below = (
-        "".join(hunk.trail.splitlines(keepends=True)[:2]) if hunk.new.endswith("\n") or not hunk.new else ""
-    )
+    # A line such as `simp` stands in many places, so the nearest text above or below has to be there too.
+    lead, trail = hunk.lead.rstrip(), hunk.trail.lstrip()
+    above = hunk.lead[lead.rfind("\n") + 1 :]
+    below = hunk.trail[: len(hunk.trail) - len(trail.partition("\n")[2])]
     scores: dict[int, int] = {}
-    for lead, trail in ((above, ""), ("", below)):
-        needle = lead + hunk.new + trail
-        found = text.find(needle) if (lead + trail).strip() else -1
+    for before, after in ((above, ""), ("", below)):
+        needle = before + hunk.new + after
+        found = text.find(needle) if (before + after).strip() or not hunk.lead + hunk.trail else -1
         while found >= 0:
-            at = found + len(lead)
+            at = found + len(before)
             end = at + len(hunk.new)
-            if text[end : end + 1] == hunk.trail[:1] or hunk.new.endswith("\n") or not hunk.new:
-                behind = _agreement(text[max(0, at - CONTEXT) : at][::-1], hunk.lead[::-1])
-                scores[at] = behind + _agreement(text[end : end + CONTEXT], hunk.trail)
+            behind = _agreement(text[max(0, at - CONTEXT) : at][::-1], hunk.lead[::-1])
+            scores[at] = behind + _agreement(text[end : end + CONTEXT], hunk.trail)
             found = text.find(needle, found + 1)
     best = [at for at, score in scores.items() if score == max(scores.values())]
     if len(best) != 1:
-        raise Refused("the text that it wrote has been edited since")
+        raise Refused("The text that it wrote has been edited since.")
     return best[0]
 
 
@@ -98,5 +99,17 @@ def reverse(text: str, hunks: list[Hunk]) -> list[Edit]:
 
 
 def unified(file: str, before: str, after: str) -> str:
-    lines = difflib.unified_diff(before.splitlines(), after.splitlines(), file, file, n=2, lineterm="")
-    return "\n".join(lines)
+    old, new = before.splitlines(), after.splitlines()
+    # Comparing only the part that differs keeps this quick for a long file.
+    head = max(0, _agreement(old, new) - 2)
+    tail = max(0, _agreement(old[head + 2 :][::-1], new[head + 2 :][::-1]) - 2)
+    lines = difflib.unified_diff(
+        old[head : len(old) - tail], new[head : len(new) - tail], file, file, n=2, lineterm=""
+    )
+
+    def renumbered(line: str) -> str:
+        return (
+            re.sub(r"(?<=[-+])\d+", lambda n: str(int(n[0]) + head), line) if line.startswith("@@") else line
+        )
+
+    return "\n".join(map(renumbered, lines))

@@ -11,9 +11,17 @@ from ..core.node import Hole, Node
 from ..core.text import digest
 from .lakefile import name_parts
 from .module import Command, Declaration, Message, Module, Reference, Site, characters, covered
+from .splice import Setting
 
 # The comment that may follow a placeholder.
 LISTED = re.compile(r"[ \t]*(?:--[ \t]*uses:(?P<line>[^\n]*)|/-\s*uses:(?P<block>.*?)-/)", re.DOTALL)
+
+
+def comments(text: str, at: int) -> Iterator[re.Match[str]]:
+    """The lists of parents that follow the placeholder which ends at `at`."""
+    while found := LISTED.match(text, at):
+        yield found
+        at = found.end()
 
 
 @dataclass(frozen=True)
@@ -26,8 +34,22 @@ class Origin:
         return self.module.reading.commands[self.index]
 
     @property
-    def column(self) -> int:
-        return self.command.start - self.module.source.text.rfind("\n", 0, self.command.start) - 1
+    def stop(self) -> int:
+        return self.command.start + len(self.command.text)
+
+    @property
+    def setting(self) -> Setting:
+        text, start = self.module.source.text, self.command.start
+        end = text.find("\n", self.stop)
+        lead, trail = (
+            text[text.rfind("\n", 0, start) + 1 : start],
+            text[self.stop : end if end >= 0 else None],
+        )
+        return Setting(self.command.text, self.command.report.holes, lead, trail)
+
+    def at(self, offset: int) -> int:
+        """An offset of Lean's in the command, as one in the module's text."""
+        return self.command.start + characters(self.command.text, (offset, offset))[0]
 
 
 @dataclass(frozen=True)
@@ -40,6 +62,10 @@ class Snapshot:
 
     def origin(self, name: str) -> Origin:
         return Origin(self.modules[self.blueprint[name].module], self.places[name])
+
+    def declaration(self, name: str) -> Declaration:
+        lean_name = self.blueprint[name].lean_name
+        return next(each for each in declared(self.origin(name).command) if each.name == lean_name)
 
     def visible(self, name: str) -> list[Node]:
         """The nodes that a proof of this one may use."""
@@ -143,7 +169,7 @@ def _nodes(module: Module, names: _Names, faults: list[str]) -> Iterator[tuple[N
             listed = [
                 names.listed(name.strip(), declaration.name)
                 for site in sites
-                if (found := LISTED.match(text, command.start + characters(command.text, site.span)[1]))
+                for found in comments(text, command.start + characters(command.text, site.span)[1])
                 for name in (found["line"] or found["block"] or "").split(",")
             ]
             # A witness inside a proof is no data: any that works gives the same theorem.

@@ -1,6 +1,7 @@
 """Where a project is, and which of its files are modules."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -8,7 +9,7 @@ from ..core.errors import Problem
 from .lakefile import Package, lakefile, module_name
 
 STATE = ".formalize"
-MAX_FILES = 20_000
+MAX_FILES = 200_000
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class Location:
     root: Path
     # The file that the user named, relative to the root.
     file: str | None = None
+    # Whether the user named the folder, and so means every lone file in it.
+    named: bool = False
     # Another checkout of the project, whose dependencies this one uses.
     lender: Path | None = None
 
@@ -44,16 +47,15 @@ class Location:
             return cls(root, start.relative_to(root).as_posix())
         for folder in (start, *start.parents):
             if lakefile(folder) or ((folder / STATE).is_dir() and (path is None or folder == start)):
-                return cls(folder)
+                return cls(folder, named=path is not None)
         if path is None:
             raise Problem(
                 f"There is no Lean project in {start} or above it. Name a Lake project or a .lean file."
             )
-        return cls(start)
+        return cls(start, named=True)
 
-    def files(self) -> list[str]:
-        """All files but those of hidden folders and of other packages. Lone files have no subfolders."""
-        found: list[str] = []
+    def walk(self) -> Iterator[tuple[Path, list[str]]]:
+        """Each folder with its files, less what is hidden and other packages. Lone files have no subfolders."""
         is_lake = self.is_lake
         for folder, folders, names in os.walk(self.root):
             here = Path(folder)
@@ -65,12 +67,15 @@ class Location:
                 and name != "node_modules"
                 and not lakefile(here / name)
             ]
-            inside = here.relative_to(self.root)
-            found += [(inside / n).as_posix() for n in sorted(names) if n[0] != "." and (here / n).is_file()]
-            if sum(name.endswith(".lean") for name in names) > MAX_FILES or len(found) > 50 * MAX_FILES:
-                raise Problem(
-                    f"{self.root} holds more files than formalize reads ({MAX_FILES:,} Lean files)."
-                )
+            yield here, [name for name in sorted(names) if name[0] != "." and (here / name).is_file()]
+
+    def files(self) -> list[str]:
+        found: list[str] = []
+        for folder, names in self.walk():
+            inside = folder.relative_to(self.root)
+            found += [(inside / name).as_posix() for name in names]
+            if len(found) > MAX_FILES:
+                raise Problem(f"{self.root} holds more than the limit of {MAX_FILES:,} files.")
         return found if self.file is None or self.file in found else [*found, self.file]
 
 

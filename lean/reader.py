@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import accumulate
 
 from pydantic import TypeAdapter
@@ -25,6 +26,15 @@ def may_have_holes(text: str) -> bool:
     return re.search("sorry|admit", text) is not None
 
 
+def _carried(old: Module | None, source: Source) -> Reading | None:
+    if old is None:
+        return None
+    same = [m.reading.context for m in old.source.imports] == [m.reading.context for m in source.imports]
+    return replace(
+        old.reading, interface=source.key, context=old.reading.context if same else source.key, settled=False
+    )
+
+
 class Reader:
     def __init__(self, workspace: Workspace, ledger: Ledger, say: Say) -> None:
         self._workspace, self._ledger, self._say = workspace, ledger, say
@@ -38,8 +48,11 @@ class Reader:
         self._described: dict[str, tuple[str, list[Declaration]]] | None = None
         self._describing = asyncio.Lock()
 
-    async def read(self, texts: Mapping[str, str]) -> dict[str, Module]:
-        """`texts` are the survey's, perhaps with changes below the imports."""
+    async def read(self, texts: Mapping[str, str], trusted: Mapping[str, Module]) -> dict[str, Module]:
+        """`texts` are the survey's, perhaps with changes below the imports.
+
+        The `trusted` modules are not read again for a change upstream. The audit's build still covers them.
+        """
         survey = self._workspace.survey
         tasks: dict[str, asyncio.Task[Module]] = {}
 
@@ -49,7 +62,11 @@ class Reader:
                 survey.units[name], texts[name], survey.headers[name], imports, survey.environment_of(name)
             )
             recent = self._readings.setdefault(name, {})
-            reading = recent.pop(source.key, None) or await self._reading(source)
+            reading = (
+                recent.pop(source.key, None)
+                or _carried(trusted.get(name), source)
+                or await self._reading(source)
+            )
             recent[source.key] = reading
             if len(recent) > 3:
                 del recent[next(iter(recent))]
@@ -161,14 +178,6 @@ class Reader:
             starts.append(character)
             commands.append((data[start : start + known[key].length].decode(), known[key]))
         return starts, commands
-
-    async def statements(self, source: Source) -> list[Command]:
-        """The module's commands, with no proof checked."""
-        async with self._workspace.checker(source) as checker:
-            starts, commands = await self._outline(checker, source)
-        return [
-            Command(start, *command, Report(), "") for start, command in zip(starts, commands, strict=True)
-        ]
 
     async def _from_source(self, source: Source) -> Reading:
         workspace = self._workspace

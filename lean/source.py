@@ -15,12 +15,12 @@ from ..core.patch import Edit
 MAX_FILE_BYTES = 20_000_000
 
 
-def read(path: Path) -> str:
-    """The file's text, with its line ends as they are."""
+def read(path: Path, lean: bool = True) -> str:
+    """The file's text, with its line ends as they are. `lean` says that Lean or Lake has to read it too."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise Problem(f"{path} is larger than the limit of {MAX_FILE_BYTES // 10**6} MB. Split it.")
-        text = path.read_bytes().decode()
+        text = path.read_bytes().decode("utf-8" if lean else "utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise Problem(f"{path}:{line} is not UTF-8. Save the file as UTF-8.") from None

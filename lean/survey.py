@@ -74,8 +74,11 @@ class Survey:
                 todo += self.imports(name)
         return [name for name in self.texts if name in found]
 
-    async def take(self, whole: bool, files: Iterable[str]) -> None:
-        """`whole` takes the default targets' modules. `files` are taken in any case, if they exist."""
+    async def take(self, whole: bool, files: Iterable[str], unsaved: Mapping[str, str] | None = None) -> None:
+        """`whole` takes the default targets' modules. `files` are taken in any case, if they exist.
+
+        `unsaved` has texts to use in place of the files', by module.
+        """
         root = self.location.root
         self.copy = Copy(self.location, self.copy.folder, self.launcher)
         settings = source.read(file) if (file := lakefile(root)) else ""
@@ -86,17 +89,21 @@ class Survey:
         self.package = Package.parse(toml)
         named = {file for file in files if (root / file).is_file()}
         self.units = units(self.package, sorted({*self.location.files(), *named}))
-        await self._follow([u.name for u in self.units.values() if u.file in named or (whole and u.default)])
+        await self._follow(
+            [u.name for u in self.units.values() if u.file in named or (whole and u.default)], unsaved or {}
+        )
         if not self.texts:
             raise Problem(f"There are no Lean files in {'the libraries of ' if settings else ''}{root}.")
         await self._find_dependencies(key)
 
-    async def _follow(self, todo: list[str]) -> None:
+    async def _follow(self, todo: list[str], unsaved: Mapping[str, str]) -> None:
         texts: dict[str, str] = {}
         parser: Resident | None = None
         try:
             while todo:
-                batch = {name: source.read(self.location.root / self.units[name].file) for name in todo}
+                batch = {
+                    n: unsaved.get(n) or source.read(self.location.root / self.units[n].file) for n in todo
+                }
                 texts |= batch
                 if unknown := [name for name, text in batch.items() if not self._recall_header(name, text)]:
                     parser = parser or await self.resident("Checker")

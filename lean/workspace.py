@@ -4,17 +4,22 @@ import asyncio
 import os
 import shutil
 import tempfile
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 from .artifacts import Artifacts, link
+from .bench import Desk
 from .launcher import Launcher, Place
 from .module import Cache, Module, Source
+from .nodes import Origin
 from .pool import Checker, Limits, Pool
 from .project import Location
-from .resident import Resident
+from .resident import Reply, Resident
 from .survey import Survey
+
+# Requests that do not search.
+QUICK = ("check", "gate", "vet", "tidy", "signatures")
 
 
 class Workspace:
@@ -96,6 +101,16 @@ class Workspace:
             copy.folder,
             {"LD_LIBRARY_PATH": libraries, "DYLD_LIBRARY_PATH": libraries},
         )
+
+    def desk(self, origin: Callable[[], Origin], urgent: bool = False) -> Desk:
+        """`origin` says where the command is now. It moves as the file is written to."""
+
+        async def ask(op: str, seconds: float, arguments: dict[str, object]) -> Reply:
+            at = origin()
+            async with self.checker(at.module.source, urgent, long=op not in QUICK) as checker:
+                return await checker.ask(op, seconds, index=at.index, **arguments)
+
+        return ask
 
     @asynccontextmanager
     async def checker(

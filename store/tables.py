@@ -24,11 +24,7 @@ class Target(SQLModel, table=True):
     file: str
     # Empty until its statement compiles.
     anchor: str = ""
-    # The first anchor, if the operator has approved another since.
-    original: str = ""
     dropped: bool = False
-    # For a statement that an agent wrote: `pending`, `person` or `unattended`.
-    review: str = ""
     since: float = Field(default_factory=time.time)
 
 
@@ -38,7 +34,7 @@ class Amendment(SQLModel, table=True):
     # The anchors before and after.
     before: str
     after: str
-    revision: int | None = None
+    undone: bool = False
     at: float = Field(default_factory=time.time)
 
 
@@ -56,6 +52,9 @@ class Revision(SQLModel, table=True):
     # While pending: each file's text before and after.
     texts: str = ""
     reverses: int | None = None
+    # The nodes whose text it changed, and what it did besides changing files.
+    touched: str = "[]"
+    effects: str = "[]"
     # Each node's status afterwards, where it differs from before.
     statuses: str = "{}"
     at: float = Field(default_factory=time.time)
@@ -136,13 +135,14 @@ class Note(SQLModel, table=True):
     node: str = Field(index=True)
     kind: str
     text: str
+    undone: bool = False
     at: float = Field(default_factory=time.time)
 
 
 class Proposal(SQLModel, table=True):
     id: int = Field(default=None, primary_key=True)
     node: str
-    # `statement`, or a `proof` or `plan` whose write is held back.
+    # A `statement`, an `import`, or a `proof` or `plan` whose write is held back.
     kind: str
     author: str
     reason: str

@@ -20,7 +20,9 @@ from .judge import Axiom, Constant, Finding, Questions, judge
 
 def permitted(axiom: Axiom, policy: Policy) -> bool:
     named = axiom.name in policy.extra and axiom.name not in (SORRY, *STANDARD_AXIOMS)
-    return axiom.standard or named or (policy.native and axiom.evaluated)
+    return (
+        (axiom.standard and axiom.name not in policy.refused) or named or (policy.native and axiom.evaluated)
+    )
 
 
 class _Places:

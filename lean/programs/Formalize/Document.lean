@@ -98,7 +98,7 @@ def nameExample (doc : Document) (state : Command.State) (start : Nat) (text : S
   let some keyword := span? declaration[1][0] | return none
   let scope := state.scopes.head!
   let words := (subtrees declaration[1][1]).map fun s => (s.getAtomVal, s.getId.toString)
-  let stem := s!"_example_{(hash (toString (doc.stub, scope.currNamespace, words))).toNat % 1000000}"
+  let stem := s!"_example_{(hash (toString (scope.currNamespace, words))).toNat % 1000000}"
   let taken (name : String) := state.env.contains (mkPrivateName state.env (.mkSimple name))
   let name := (stem :: (List.range' 2 100).map (s!"{stem}_{·}")).find? (!taken ·) |>.getD stem
   let (ids, _) ← runCommand (doc.inputWith 0 "") state 0 <|

@@ -25,9 +25,7 @@ def upgrade() -> None:
         sa.Column("module", sa.String, nullable=False),
         sa.Column("file", sa.String, nullable=False),
         sa.Column("anchor", sa.String, nullable=False),
-        sa.Column("original", sa.String, nullable=False),
         sa.Column("dropped", sa.Boolean, nullable=False),
-        sa.Column("review", sa.String, nullable=False),
         sa.Column("since", sa.Float, nullable=False),
     )
     op.create_table(
@@ -36,7 +34,7 @@ def upgrade() -> None:
         sa.Column("target", sa.String, nullable=False),
         sa.Column("before", sa.String, nullable=False),
         sa.Column("after", sa.String, nullable=False),
-        sa.Column("revision", sa.Integer),
+        sa.Column("undone", sa.Boolean, nullable=False),
         sa.Column("at", sa.Float, nullable=False),
     )
     op.create_table(
@@ -51,6 +49,8 @@ def upgrade() -> None:
         sa.Column("state", sa.String, nullable=False),
         sa.Column("texts", sa.String, nullable=False),
         sa.Column("reverses", sa.Integer),
+        sa.Column("touched", sa.String, nullable=False),
+        sa.Column("effects", sa.String, nullable=False),
         sa.Column("statuses", sa.String, nullable=False),
         sa.Column("at", sa.Float, nullable=False),
     )
@@ -116,6 +116,7 @@ def upgrade() -> None:
         sa.Column("node", sa.String, nullable=False, index=True),
         sa.Column("kind", sa.String, nullable=False),
         sa.Column("text", sa.String, nullable=False),
+        sa.Column("undone", sa.Boolean, nullable=False),
         sa.Column("at", sa.Float, nullable=False),
     )
     op.create_table(

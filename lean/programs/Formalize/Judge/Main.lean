@@ -83,7 +83,8 @@ def examine (request : Json) : Replay Json := do
     let axioms := reached.filter (·.next.contains name) |>.map fun reach => Json.mkObj [
       ("name", reach.name.toString), ("standard", standard reach.name),
       ("evaluated", evaluated.contains reach.name),
-      ("chain", toJson (if standard reach.name then [] else (reach.chain name).map place))]
+      ("chain", toJson (if standard reach.name && !wanted.contains (userName name) then []
+        else (reach.chain name).map place))]
     let shown := !refusals.contains name && (wanted.contains (userName name) || !(userName name).isInternalDetail)
     let holes := if wanted.contains (userName name) && reached.any (fun r => r.name == ``sorryAx && r.next.contains name)
       then holesUnder kernel build.constants.contains name else #[]

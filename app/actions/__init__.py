@@ -1,0 +1,6 @@
+"""Importing this package registers every action."""
+
+from . import advice, approval, control, editing, undoing
+from .registry import ACTIONS, ANSWER, Answer
+
+__all__ = ["ACTIONS", "ANSWER", "Answer", "advice", "approval", "control", "editing", "undoing"]

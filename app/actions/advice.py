@@ -1,0 +1,113 @@
+"""Actions that inform a prover, or the operator, and change no file."""
+
+import json
+import re
+
+from ...core.agenda import OPERATOR, Task
+from ...core.errors import Refused
+from ...core.ladder import Outcome, Rung
+from ...core.node import Status
+from .. import plans, statements
+from ..revisions import Rewrite
+from ..supervisor import Supervisor
+from .registry import Answer, action, commit
+
+MAX_HINT_CHARACTERS = 50_000
+QUESTION = "How would you prove this? If it is false, say why."
+
+
+@action
+async def hint(supervisor: Supervisor, node: str, text: str) -> Answer:
+    """Tells the node's provers something. One that is running gets it at its next turn, and a stuck node is retried."""
+    session = supervisor.session
+    name = session.resolve(node)
+    if not text.strip() or len(text) > MAX_HINT_CHARACTERS:
+        raise Refused(f"A hint has between 1 and {MAX_HINT_CHARACTERS:,} characters.")
+    note = session.history.note(name, "hint", text.strip())
+    for attempt in session.history.of(name):
+        if attempt.outcome == Outcome.FAILED and Rung(attempt.rung).paid:
+            session.history.save(attempt, void=True)
+    async with session.lock:
+        await commit(
+            supervisor,
+            Rewrite(session, OPERATOR, "hint", name, f"hint for {name}: {text.strip()[:80]}"),
+            [("note", note.id)],
+        )
+    return Answer(
+        f"Kept for {name}."
+        + ("" if supervisor.has_model else " Only a model reads hints, and none is set up.")
+    )
+
+
+def in_answer(text: str) -> dict[str, object]:
+    """The lemma statements and the proof that a partner's answer offers."""
+    blocks = [block.strip() for block in re.findall(r"```lean4?\n(.*?)```", text, re.DOTALL)]
+    lemmas = [block for block in blocks if block.startswith(("theorem ", "lemma "))]
+    return {"lemmas": lemmas, "proof": next((block for block in reversed(blocks) if block not in lemmas), "")}
+
+
+@action
+async def consult(supervisor: Supervisor, node: str, question: str = "") -> Answer:
+    """Asks the discussion partner about the node. The answer streams into the attempt's trace."""
+    session = supervisor.session
+    name = session.resolve(node)
+    supervisor.require_model()
+    task = Task(Rung.PARTNER, name, session.blueprint[name].question)
+    result = await supervisor.result(
+        supervisor.start(supervisor.situation(), task, question.strip() or QUESTION)
+    )
+    if result.outcome != Outcome.ANSWERED:
+        raise Refused(f"The partner gave no answer: {result.diagnosis}")
+    return Answer(result.diagnosis, data=in_answer(result.diagnosis))
+
+
+def _excluding(counterexample: str) -> list[str]:
+    """Hypotheses that the counterexample does not meet."""
+    values = dict(
+        re.findall(r"([^\s,=]+) = (.+?)(?=, [^\s,=]+ = |$)", counterexample.removeprefix("false for "))
+    )
+    numbers = {name: int(value) for name, value in values.items() if value.isdigit()}
+    found = [
+        f"{b} ≤ {a}" if numbers[a] < numbers[b] else f"{a} ≠ {b}"
+        for a in numbers
+        for b in numbers
+        if numbers[a] < numbers[b] or (numbers[a] == numbers[b] and a < b)
+    ]
+    found += [f"0 < {name}" if not value else f"{value} < {name}" for name, value in numbers.items()]
+    return found + [
+        f"{name} ≠ {value}"
+        for name, value in values.items()
+        if name not in numbers and value != "Nat" and "fun " not in value
+    ]
+
+
+@action
+async def suggest(supervisor: Supervisor, node: str, hypotheses: bool = False) -> Answer:
+    """What a dialog can start from: `signature`, `lemmas` from failed attempts and, if asked, tested `hypotheses`."""
+    session = supervisor.session
+    name = session.resolve(node)
+    attempts = [
+        each for each in session.history.of(name) if each.question == session.blueprint[name].question
+    ]
+    data: dict[str, object] = {
+        "lemmas": list(dict.fromkeys(lead for each in reversed(attempts) for lead in json.loads(each.leads)))
+    }
+    origin = session.snapshot.origin(name)
+    span = origin.command.outline.signature
+    data["signature"] = origin.module.source.text[origin.at(span[0]) : origin.at(span[1])] if span else ""
+    standing = session.standings()[name]
+    written = re.findall(r"`\((\w+ : [^`]+)\)`", " ".join(each.diagnosis for each in attempts))
+    guesses = [*written, *(_excluding(standing.reason) if standing.status == Status.REFUTED else ())]
+    tested: list[tuple[bool, str]] = []
+    for guess in list(dict.fromkeys(guesses))[: 6 if hypotheses else 0]:
+        try:
+            async with session.lock:
+                rewrite = await statements.assume(session, name, guess, OPERATOR)
+        except Refused:
+            continue
+        false = await plans.counterexamples(session, rewrite.after, [name])
+        tested.append((bool(false), rewrite.summary.removeprefix("assumed ").removesuffix(f" in {name}")))
+    data["hypotheses"] = [
+        {"binder": binder, "still_false": false} for false, binder in sorted(tested, key=lambda each: each[0])
+    ]
+    return Answer(data=data)

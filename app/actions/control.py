@@ -1,0 +1,108 @@
+"""Actions on the run itself."""
+
+from pydantic import ValidationError
+
+from ...core.errors import Problem, Refused
+from ...core.ladder import Outcome
+from .. import auditing
+from ..reports.report import REPORT
+from ..supervisor import Supervisor
+from ..treasury import require_limit
+from .registry import Answer, action
+
+
+@action
+async def retry(supervisor: Supervisor, node: str, budget: float | None = None, model: str = "") -> Answer:
+    """Forgets the node's failures, and those of the unfinished nodes under it. `budget` is the node's own."""
+    session, history = supervisor.session, supervisor.session.history
+    name = session.resolve(node)
+    if not (names := [each for each in session.blueprint.under([name]) if session.blueprint[each].holes]):
+        raise Refused(f"{name} rests on no hole.")
+    if budget is not None and not 0 < budget < float("inf"):
+        raise Problem("A budget has to be more than 0.")
+    if model:
+        chosen = session.settings.model_copy(update={"model": model, "models": {}}).roles()
+        if not chosen:
+            raise Problem(f"There is no key for {model}: set ANTHROPIC_API_KEY.")
+        require_limit(session.settings, {each.name for each in chosen.values()})
+    await supervisor.stop([each for each in supervisor.running.values() if each.task.node in names])
+    for each in {name, *names}:
+        history.reopen(each, everything=True)
+        supervisor.forgive(each)
+        for kind, text in (("retry", "-"), ("budget", str(budget or "")), ("model", model)):
+            if text:
+                history.note(each, kind, text)
+    return Answer(f"{name} is open again.")
+
+
+@action
+async def cancel(supervisor: Supervisor, node: str) -> Answer:
+    """Stops the node's prover. The node is then stuck until `retry`."""
+    name = supervisor.session.resolve(node)
+    if not (running := [each for each in supervisor.running.values() if each.task.node == name]):
+        raise Refused(f"No prover is at work on {name}.")
+    for each in running:
+        if each.attempt.outcome == Outcome.RUNNING:
+            supervisor.session.history.save(each.attempt, outcome=Outcome.CANCELLED)
+    await supervisor.stop(running)
+    return Answer(f"Cancelled the prover of {name}.")
+
+
+@action
+async def pause(supervisor: Supervisor) -> Answer:
+    """Stops the provers. Their conversations are kept."""
+    supervisor.paused = True
+    await supervisor.stop(list(supervisor.running.values()))
+    return Answer("Paused.")
+
+
+@action
+async def resume(supervisor: Supervisor) -> Answer:
+    if supervisor.has_model:
+        supervisor.require_model()
+    supervisor.paused, supervisor.fatal, supervisor.treasury.exhausted = False, "", False
+    return Answer("Running.")
+
+
+@action
+async def configure(
+    supervisor: Supervisor, workers: int | None = None, budget: float | None = None
+) -> Answer:
+    """Changes the number of provers, or the run's budget."""
+    settings = supervisor.session.settings
+    try:
+        if workers is not None:
+            settings.workers = workers
+        if budget is not None:
+            settings.budget = budget
+            supervisor.treasury.set_budget(budget)
+    except ValidationError as error:
+        raise Refused(f"{error.errors()[0]['msg']}.") from None
+    return Answer(f"{settings.workers} provers, and a budget of ${supervisor.treasury.run.limit:.2f}.")
+
+
+@action
+async def audit(supervisor: Supervisor) -> Answer:
+    """Audits the targets in scope. The report is kept in the store, as the fact `report`."""
+    session = supervisor.session
+    session.reader.save(session.snapshot.modules)
+    board = session.board()
+    goals = supervisor.scope.goals(session, supervisor.worked)
+    goals += (
+        []
+        if supervisor.scope.only
+        else [row.name for row in session.targets.missing if session.location.file in (None, row.file)]
+    )
+    order = auditing.anchored(
+        session.location, session.store, board, goals, narrow=bool(supervisor.scope.only)
+    )
+    supervisor.phase = "auditing"
+    supervisor.announce()
+    try:
+        report = await auditing.report(
+            order, session.settings, session.workspace.launcher, session.store, board, session.say
+        )
+    finally:
+        supervisor.phase = ""
+    session.store.remember("report", "", REPORT.dump_json(report).decode())
+    return Answer(report.headline, data={"passed": report.audit.passed})

@@ -1,0 +1,256 @@
+"""Actions that change what is to be proved."""
+
+import json
+import re
+from collections.abc import Awaitable, Callable, Sequence
+
+from ...core.agenda import OPERATOR, Task
+from ...core.errors import Refused
+from ...core.ladder import Outcome, Rung
+from ...core.node import Status
+from ...core.plan import Draft, Lemma
+from ...lean import automation, counterexample
+from ...lean.anchors import anchors
+from ...lean.bench import Bench, Terms
+from ...lean.polish import polish
+from ...lean.resident import Failure, Undecided
+from ...lean.splice import Candidate, tidied
+from ...store.tables import Attempt
+from .. import briefs, fills, plans, statements
+from ..revisions import Rewrite
+from ..session import Session
+from ..supervisor import Supervisor
+from ..targets import expectation
+from .registry import Answer, action, commit, consequences
+
+
+def workable(session: Session, node: str) -> str:
+    name = session.resolve(node)
+    found = session.blueprint[name]
+    if found.errors:
+        raise Refused(f"{name} does not compile. Mend it first: {found.errors[0]}")
+    if found.needs_data:
+        raise Refused(f"{name} has a hole for data, which only you can fill.")
+    if not found.holes and not session.history.fill(found):
+        raise Refused(f"{name} has no hole.")
+    return name
+
+
+async def _parts_give_whole(session: Session, rewrite: Rewrite, name: str) -> bool:
+    after = rewrite.after
+    bench = Bench(
+        session.desk(name, after, urgent=True), after.origin(name).setting, Terms(session.settings.policy)
+    )
+    parents = tuple(after.blueprint[parent].lean_name for parent in after.blueprint.parents(name))
+    others = tuple(plans.unproved(session, after).keys() - {*parents, name})
+    seconds = session.settings.automation_seconds
+    try:
+        for hole in range(len(bench.setting.holes)):
+            if not await automation.search(
+                bench, Candidate({}), hole, automation.Lemmas(parents, (), others), seconds, []
+            ):
+                return False
+    except (Failure, Undecided):
+        return False
+    return True
+
+
+@action
+async def split(supervisor: Supervisor, node: str, lemmas: Sequence[str] = (), dry: bool = False) -> Answer:
+    """Adds theorem statements as parents. With none, asks the planner."""
+    session = supervisor.session
+    name = workable(session, node)
+    if not lemmas:
+        return await plan(supervisor, name)
+    async with session.lock:
+        given = [Lemma(text) for text in lemmas]
+        names = [(await plans.vet(session.desk(name, urgent=True), lemma)).name for lemma in given]
+        draft = Draft(tuple(given), ((name, (*session.blueprint[name].listed, *names)),))
+        rewrite = await plans.rewrite_for(session, name, draft, OPERATOR, "split")
+        told = consequences(rewrite)
+        if not dry:
+            await commit(supervisor, rewrite)
+    false = await plans.counterexamples(session, rewrite.after, names)
+    told += [f"{lemma} is false{f' for {why}' if why else ''}." for lemma, why in false.items()]
+    whole = await _parts_give_whole(session, rewrite, name)
+    told.append(
+        "The parts give the whole: automation proves it from them."
+        if whole
+        else "Automation does not yet prove it from its parts."
+    )
+    return Answer("\n".join(told), rewrite.diff, {"whole": whole, "false": false})
+
+
+@action
+async def plan(supervisor: Supervisor, node: str = "", proof: str = "") -> Answer:
+    """Has the planner write lemmas for the node, or for each target without a plan. `proof` is one to follow."""
+    session, blueprint = supervisor.session, supervisor.session.blueprint
+    supervisor.require_model()
+    open_ = [
+        n
+        for n in session.targets.present
+        if blueprint[n].holes and not (blueprint[n].errors or blueprint[n].needs_data)
+    ]
+    names = [workable(session, node)] if node else [name for name in open_ if not blueprint[name].listed]
+    if not names:
+        raise Refused("Each target with a hole has a plan already. Name a node to plan it further.")
+    answers: list[Answer] = []
+    for name in names:
+        if proof:
+            session.history.note(name, "source", proof)
+        await supervisor.stop([each for each in supervisor.running.values() if name in each.claims])
+        running = supervisor.start(
+            supervisor.situation(), Task(Rung.PLANNER, name, session.blueprint[name].question)
+        )
+        result = await supervisor.result(running)
+        if running.attempt.outcome == Outcome.WRITTEN:
+            revision = session.journal.revision(running.attempt.revision)
+            answers.append(Answer(revision.summary, revision.diff))
+        elif any(proposal.attempt == running.attempt.id for proposal in supervisor.scribe.waiting):
+            answers.append(Answer(f"What the planner proposes for {name} waits for `formalize approve`."))
+        else:
+            raise Refused(
+                "\n".join(
+                    [*(a.text for a in answers), f"The planner wrote no plan for {name}: {result.diagnosis}"]
+                )
+            )
+    return Answer("\n".join(answer.text for answer in answers), "\n".join(answer.diff for answer in answers))
+
+
+async def changed_targets(session: Session, rewrite: Rewrite) -> list[str]:
+    """The targets whose anchors the rewrite departs from."""
+    names = [
+        name for name in session.targets.present if name in rewrite.after.blueprint.affected(rewrite.restated)
+    ]
+    now = await anchors(session.workspace, rewrite.after, names)
+    olds = {name: expectation(session.targets.present[name]).anchor for name in now}
+    return [name for name, old in olds.items() if old and old.differences(now[name])]
+
+
+async def restatement(
+    supervisor: Supervisor, make: Callable[[], Awaitable[Rewrite]], approve: bool, dry: bool
+) -> Answer:
+    session = supervisor.session
+    async with session.lock:
+        rewrite = await make()
+        name = rewrite.node
+        banned = plans.unproved(session, rewrite.after)
+        terms = Terms(session.settings.policy, banned, session.settings.check_seconds)
+        desk, declaration = session.desk(name, rewrite.after, urgent=True), rewrite.after.declaration(name)
+        if await counterexample.contradictory(desk, declaration, terms, 3):
+            was = await counterexample.contradictory(
+                session.desk(name), session.snapshot.declaration(name), terms, 3
+            )
+            if not was:
+                raise Refused(
+                    f"The hypotheses of {name} would contradict each other, and it would say nothing."
+                )
+        told = consequences(rewrite)
+        false = await plans.counterexamples(session, rewrite.after, [name])
+        if name in false:
+            told.append(f"It is still false{f' for {false[name]}' if false[name] else ''}.")
+        elif session.standings()[name].status == Status.REFUTED:
+            told.append("The counterexample is gone, and testing finds no other.")
+        changed = await changed_targets(session, rewrite)
+        told += (
+            [f"This changes the target {', '.join(changed)}, and the audit report will say so."]
+            if changed
+            else []
+        )
+        data = {"needs_approval": bool(changed), "broken": rewrite.broken(), "still_false": name in false}
+        if not dry:
+            if changed and not approve:
+                raise Refused(
+                    f"{rewrite.diff}\n{changed[0]} is a target. Changing what it says needs `--approve`."
+                )
+            revision = await commit(supervisor, rewrite)
+            amendments = [session.targets.amend(target) for target in changed]
+            revision.effects = json.dumps([("amendment", amendment.id) for amendment in amendments])
+            session.store.save(revision)
+    return Answer("\n".join(told), rewrite.diff, data)
+
+
+@action
+async def assume(
+    supervisor: Supervisor,
+    node: str,
+    binder: str,
+    approve: bool = False,
+    repair: bool = False,
+    dry: bool = False,
+) -> Answer:
+    """Adds a hypothesis. `repair` passes it as a new hole at each call that would break."""
+    session = supervisor.session
+
+    async def make() -> Rewrite:
+        rewrite = await statements.assume(session, session.resolve(node), binder, OPERATOR)
+        named = re.match(r"assumed \(\s*([^\s:)]+)", rewrite.summary)
+        if repair and named and (mended := await statements.repair_callers(rewrite, named[1])):
+            rewrite.summary += f", with a hole for it in {', '.join(mended)}"
+        return rewrite
+
+    return await restatement(supervisor, make, approve, dry)
+
+
+@action
+async def restate(
+    supervisor: Supervisor, node: str, signature: str, approve: bool = False, dry: bool = False
+) -> Answer:
+    """Replaces a theorem's binders and type."""
+    session = supervisor.session
+    return await restatement(
+        supervisor,
+        lambda: statements.restate(session, session.resolve(node), signature, OPERATOR),
+        approve,
+        dry,
+    )
+
+
+@action
+async def attempt(supervisor: Supervisor, node: str, proof: str, hole: int = 1, dry: bool = False) -> Answer:
+    """Tries tactics at a hole, and writes them if they close it. They are gated like a model's."""
+    session = supervisor.session
+    name = workable(session, node)
+    found, setting = session.blueprint[name], await fills.setting_of(session, name)
+    terms = briefs.terms(session, supervisor.situation(), Task(Rung.STORED, name, found.question))
+    candidate, outcome = await polish(
+        Bench(session.desk(name, urgent=True), setting, terms), Candidate({hole - 1: tidied(proof)})
+    )
+    if not outcome.acceptable:
+        raise Refused(
+            "\n".join(
+                [*outcome.errors, *outcome.warnings, *(f"Goal left:\n{goal}" for goal in outcome.goals)]
+            )
+        )
+    if dry:
+        async with session.lock:
+            return Answer("It checks.", (await fills.fill(session, name, setting, candidate, OPERATOR)).diff)
+    row = Attempt(
+        node=name,
+        rung=Rung.STORED,
+        question=found.question,
+        surroundings="",
+        outcome=Outcome.FAILED,
+        model=OPERATOR,
+    )
+    if await supervisor.scribe.proof(row, setting, candidate, terms, forced=True) != Outcome.WRITTEN:
+        raise Refused(f"{name} changed meanwhile, so nothing was written.")
+    return Answer("It checks, and is written.", session.journal.revision(row.revision).diff)
+
+
+@action
+async def discard(supervisor: Supervisor, node: str, dry: bool = False) -> Answer:
+    """Removes the lemmas of the node's unfinished plan."""
+    session = supervisor.session
+    async with session.lock:
+        name = workable(session, node)
+        if session.standings()[name].status == Status.PROVED:
+            raise Refused(f"{name} is proved. `formalize log` lists the revisions that `undo` can take back.")
+        rewrite = await plans.rewrite_for(session, name, Draft((), ((name, ()),)), OPERATOR, "discard")
+        if not rewrite.restated:
+            raise Refused(f"{name} has no planned lemmas that nothing else uses.")
+        if not dry:
+            await commit(supervisor, rewrite)
+    return Answer(
+        "\n".join([f"Removes {', '.join(sorted(rewrite.restated))}", *consequences(rewrite)]), rewrite.diff
+    )

@@ -1,0 +1,188 @@
+"""What each rung is told about its node."""
+
+from ..agents.job import Brief, Item, Job, Model
+from ..core.agenda import Situation, Task
+from ..core.ladder import Outcome, Rung
+from ..core.node import Node, Status
+from ..core.text import clip
+from ..lean.automation import Lemmas
+from ..lean.bench import Terms
+from ..lean.nodes import LISTED
+from . import fills, plans
+from .session import Session
+
+# Characters of definitions, and how many of the project's other theorems, a model is shown.
+DEFINITIONS, KNOWN = 40_000, 25
+RELEVANT = 300
+
+
+def terms(session: Session, situation: Situation, task: Task) -> Terms:
+    blueprint, node = session.blueprint, session.blueprint[task.node]
+    bad = [name for name in blueprint.nodes if situation.status(name) in (Status.BROKEN, Status.REFUTED)]
+    banned = {name: "is broken or false, or rests on something that is" for name in blueprint.affected(bad)}
+    banned |= dict.fromkeys(blueprint.affected(task.without), "has no proof in sight")
+    if situation.by_agent(node.name) or any(map(situation.by_agent, node.listed)):
+        others = blueprint.unfinished - blueprint.under(node.parents)
+        banned |= {name: "is neither proved nor a parent" for name in others if name not in banned}
+    theorems = {
+        blueprint[n].lean_name: why
+        for n, why in banned.items()
+        if blueprint[n].kind == "theorem" and n != node.name
+    }
+    return Terms(session.settings.policy, theorems, session.settings.check_seconds)
+
+
+def _relevant(session: Session, node: Node) -> list[Node]:
+    """Earlier theorems about what the node is about, its parents and the nearest first."""
+    subjects = session.blueprint.definitions(node.name) | set(node.about)
+    theorems = [other for other in reversed(session.snapshot.visible(node.name)) if other.kind == "theorem"]
+    related = [
+        other
+        for other in theorems
+        if other.name in node.parents
+        or subjects.intersection(other.about)
+        or (not other.about and other.module == node.module)
+    ]
+    return sorted(
+        related, key=lambda other: (other.name not in node.parents, not other.about and bool(subjects))
+    )[:RELEVANT]
+
+
+def _lemmas(session: Session, situation: Situation, node: Node, banned: dict[str, str]) -> Lemmas:
+    usable = [other for other in _relevant(session, node) if other.lean_name not in banned]
+    unproved = [
+        other.lean_name
+        for other in session.blueprint.nodes.values()
+        if other.kind == "theorem" and situation.status(other.name) != Status.PROVED
+    ]
+    return Lemmas(
+        tuple(other.lean_name for other in usable if situation.status(other.name) == Status.PROVED),
+        tuple(other.lean_name for other in usable if situation.status(other.name) != Status.PROVED),
+        tuple(name for name in unproved if name not in {node.lean_name, *node.uses}),
+    )
+
+
+def _history(session: Session, node: Node) -> tuple[str, ...]:
+    attempts = [
+        a for a in session.history.of(node.name) if a.outcome == Outcome.FAILED and a.rung != Rung.STORED
+    ]
+    told = [(a.rung, a.diagnosis, a.leads) for a in attempts if Rung(a.rung).paid or a.leads != "[]"][-3:]
+    return tuple(
+        f"The {'first attempt' if rung == Rung.DIRECT else rung} ended with: {clip(diagnosis, 2500)}"
+        + (f"\nIt suggests these lemmas: {clip(leads, 2500)}" if leads != "[]" else "")
+        for rung, diagnosis, leads in told
+    )
+
+
+async def brief(session: Session, situation: Situation, task: Task, banned: dict[str, str]) -> Brief:
+    blueprint, history, node = session.blueprint, session.history, session.blueprint[task.node]
+    source = session.snapshot.origin(node.name).module.source
+    plan = blueprint.ordered(situation.plan(node.name)) if task.rung == Rung.REFINER else []
+    parents = [blueprint[name] for name in blueprint.parents(node.name) if blueprint[name].kind == "theorem"]
+    parents = [parent for parent in parents if parent.name not in task.without]
+    alone = task.rung in (Rung.PROVER, Rung.PARTNER) and situation.by_agent(node.name)
+    known = (
+        []
+        if alone
+        else [n for n in _relevant(session, node) if n.lean_name not in banned and n not in (*parents, *plan)]
+    )
+    shown = [*parents, *known[:KNOWN]]
+    # Lean's own rendering has the section variables that the text lacks.
+    reply = await session.desk(node.name)(
+        "signatures", 60, {"text": "", "names": [n.lean_name for n in shown]}
+    )
+    signatures = dict(zip((n.name for n in shown), reply["signatures"], strict=True))
+
+    def stated(other: Node) -> Item:
+        text = f"theorem {signatures[other.name]}" if signatures[other.name] else other.statement
+        status = "" if situation.status(other.name) == Status.PROVED else "not proved yet"
+        return Item(other.name, clip(text, 2000), other.prose.partition("\n\nProof sketch:")[0], status)
+
+    def planned(other: Node) -> Item:
+        standing = situation.standings[other.name]
+        status = {Status.OPEN: "not tried yet", Status.CONDITIONAL: "proved from its parents"}.get(
+            standing.status
+        )
+        diagnosis = (
+            "\n".join(_history(session, other)[-1:]) if standing.status == Status.STUCK else standing.reason
+        )
+        return Item(
+            other.name,
+            other.statement
+            if other.kind == "theorem" and situation.by_agent(other.name)
+            else LISTED.sub("", other.text),
+            other.prose if situation.by_agent(other.name) and other.kind == "theorem" else "",
+            status or standing.status,
+            situation.by_agent(other.name),
+            tuple(p for p in blueprint.parents(other.name) if blueprint[p].kind == "theorem"),
+            diagnosis if standing.status in (Status.STUCK, Status.REFUTED) else "",
+        )
+
+    reached = blueprint.ordered(
+        {d for other in (node, *parents, *plan) for d in blueprint.definitions(other.name)}
+    )
+    room = DEFINITIONS // max(1, min(len(reached), 60))
+    definitions = {other.text: Item(other.name, clip(other.text, max(room, 600))) for other in reached[-60:]}
+    imports = {
+        name
+        for each in (source, *(m.source for m in source.visible.values()))
+        for name in each.header.imports
+    }
+    sketches = [f"The plan's sketch: {note.text}" for note in history.notes(node.name, "sketch")[-1:]]
+    hints = [note.text for other in plan or [node] for note in history.notes(other.name, "hint")]
+    return Brief(
+        node.name,
+        lean=session.workspace.launcher.toolchain.version,
+        imports=tuple(dict.fromkeys(source.header.imports)),
+        mathlib=any(name.startswith("Mathlib") for name in imports),
+        prose=node.prose,
+        definitions=tuple(definitions.values()),
+        parents=tuple(map(stated, parents)),
+        known=tuple(map(stated, known[:KNOWN])),
+        hints=(*sketches, *(f"From the operator: {hint}" for hint in hints)),
+        history=_history(session, node),
+        advice=tuple(
+            f"{'Question' if note.kind == 'question' else 'You'}: {note.text}"
+            for note in history.notes(node.name, "question", "advice")[-12:]
+        ),
+        source=next((note.text for note in reversed(history.notes(node.name, "source"))), ""),
+        plan=tuple(map(planned, plan)),
+        rounds=tuple(
+            f"{note.kind}: {note.text}"
+            for note in history.notes(node.name, "drift", "source gap", "too hard")
+        ),
+    )
+
+
+async def job(
+    session: Session, situation: Situation, task: Task, models: dict[str, Model], seconds_left: float
+) -> Job:
+    settings, node = session.settings, session.blueprint[task.node]
+    agreed, unproved = terms(session, situation, task), plans.unproved(session, session.snapshot)
+    seconds = (
+        min(settings.search_seconds, seconds_left - 3)
+        if task.rung == Rung.SEARCH
+        else settings.automation_seconds
+    )
+    negation = "" if task.without else plans.negation(session.snapshot, node.name, unproved)
+    lemmas = _lemmas(session, situation, node, agreed.banned)
+    if task.rung.paid:
+        told = await brief(session, situation, task, agreed.banned)
+    else:
+        told = Brief(node.name, taken=tuple(session.blueprint.nodes) if task.rung == Rung.SEARCH else ())
+    return Job(
+        task.rung,
+        told,
+        await fills.setting_of(session, node.name)
+        if task.rung != Rung.REFINER
+        else session.snapshot.origin(node.name).setting,
+        agreed,
+        lemmas,
+        negation,
+        unproved,
+        max(seconds, 1),
+        settings.direct_turns if task.rung == Rung.DIRECT else settings.turns,
+        settings.informal_rounds,
+        settings.informal_agreement,
+        models,
+    )

@@ -1,0 +1,128 @@
+"""`audit`."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ...core.audit import Expectation
+from ...core.errors import Problem
+from ...core.node import STANDARD_AXIOMS
+from ...lean.project import Location
+from .shell import AllowAxiom, AllowNative, PathArgument, current_board, initialised, run, say, settings_for
+
+if TYPE_CHECKING:
+    from ..reports.report import Report
+
+commands = typer.Typer()
+
+
+class Format(StrEnum):
+    text = "text"
+    json = "json"
+    md = "md"
+    html = "html"
+
+
+def _module_file(location: Location, module: str) -> Path:
+    from ...lean.lakefile import name_parts
+
+    ending = "/".join(name_parts(str(module))) + ".lean"
+    found = [file for file in location.files() if file == ending or file.endswith(f"/{ending}")]
+    if not found:
+        raise Problem(f"The comparator configuration names the module {module}, which {location.root} lacks.")
+    return location.root / min(found, key=len)
+
+
+async def _report(
+    path: Path | None, against: str, since: str, names: list[str], flags: dict[str, Any]
+) -> Report:
+    from ...core.blueprint import resolve
+    from ...lean.launcher import Launcher
+    from ...store.store import Store
+    from .. import auditing
+    from ..originals import Comparison, read_original
+
+    configuration = next(
+        (Path(each) for each in (against, path) if each and str(each).endswith(".json")), None
+    )
+    if configuration:
+        comparison = Comparison.read(configuration)
+        home = Location.find(path if path and path != configuration else configuration.resolve().parent)
+        path, against = _module_file(home, comparison.solution), str(_module_file(home, comparison.challenge))
+        names = names or [str(name) for name in comparison.theorems]
+        flags["allow_axioms"] = [
+            *(flags["allow_axioms"] or ()),
+            *sorted(set(map(str, comparison.axioms)) - STANDARD_AXIOMS),
+        ]
+        flags["refuse_axioms"] = sorted(STANDARD_AXIOMS - set(map(str, comparison.axioms)))
+    location = Location.find(path) if path else initialised()
+    settings = settings_for(location, **flags)
+    launcher = await Launcher.create(location.root, say)
+    launcher.sandbox.require("Building the audited files", settings.unsandboxed)
+    async with contextlib.AsyncExitStack() as stack:
+        store = board = None
+        if against:
+            original = await read_original(location, against, names, launcher, settings.limits, say)
+            order = auditing.Order(
+                replace(location, lender=original.lender), original.expectations, against=against
+            )
+            order = replace(order, watched=original.unfinished, since=against)
+        elif Store.exists(location.state):
+            store, board = await stack.enter_async_context(current_board(location, settings))
+            for index, name in enumerate(names):
+                with contextlib.suppress(Problem):
+                    names[index] = resolve(name, board.cards)
+            order = auditing.anchored(location, store, board, names or None)
+        else:
+            order = auditing.Order(location, [Expectation(name) for name in names] or None)
+        if since:
+            earlier = await read_original(location, since, [], launcher, settings.limits, say)
+            order = replace(order, watched=earlier.unfinished, since=since)
+        return await auditing.report(order, settings, launcher, store, board, say)
+
+
+@commands.command()
+def audit(
+    path: PathArgument = None,
+    against: Annotated[
+        str,
+        typer.Option(
+            metavar="ORIGINAL", help="A file, a folder, a git revision or a comparator configuration."
+        ),
+    ] = "",
+    target: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Audit this declaration.")] = None,
+    since: Annotated[
+        str, typer.Option(metavar="REV", help="Report what became proved since this revision.")
+    ] = "",
+    form: Annotated[
+        Format | None, typer.Option("--format", help="The default follows the name of the output.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write the report here.")
+    ] = None,
+    allow_axiom: AllowAxiom = None,
+    allow_native: AllowNative = False,
+    time_limit: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Give up, with status 2, after this long.")
+    ] = None,
+) -> None:
+    """Judge a fresh build: statements unchanged, kernel-checked, on permitted axioms alone."""
+    from ..reports.formats import FORMATS
+
+    if output and (output.suffix == ".lean" or output.is_dir() or not output.parent.is_dir()):
+        raise Problem(f"The report cannot be written to {output}.")
+    flags = {"allow_axioms": allow_axiom, "allow_native": allow_native, "audit_seconds": time_limit}
+    report = run(_report(path, against, since, list(target or ()), flags))
+    text = FORMATS.get(form or (output.suffix[1:] if output else ""), FORMATS["text"])(report)
+    if output:
+        output.write_text(text, encoding="utf-8")
+        text = FORMATS["text"](report).partition("\n")[0] + f"\nThe report is in {output}.\n"
+    sys.stdout.write(text)
+    raise typer.Exit(0 if report.audit.passed else 1)

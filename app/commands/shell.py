@@ -1,0 +1,132 @@
+"""What every command shares: its streams, its options, and how it reaches the project."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import signal
+import sys
+from collections.abc import AsyncGenerator, Coroutine
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+from ...core.errors import Problem
+from ...core.text import visible
+from ...lean.project import STATE, Location
+
+if TYPE_CHECKING:
+    from ...store.store import Store
+    from ..actions import Answer
+    from ..board import Board
+    from ..settings import Settings
+
+Value = TypeVar("Value")
+
+PathArgument = Annotated[
+    Path | None,
+    typer.Argument(help="A Lake project, a file in one, or a lone .lean file.", show_default=False),
+]
+NodeArgument = Annotated[str, typer.Argument(help="A full Lean name, or an unambiguous end of one.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would be done, and do nothing.")]
+ModelOption = Annotated[
+    str | None, typer.Option("--model", metavar="ID|none", help="The model, or none for automation alone.")
+]
+Budget = Annotated[
+    float | None, typer.Option(metavar="USD", help="The most that this command may spend (default 5).")
+]
+TokenLimit = Annotated[int | None, typer.Option(help="Caps a model whose price is not known.")]
+AllowAxiom = Annotated[
+    list[str] | None, typer.Option("--allow-axiom", metavar="NAME", help="Permit a further axiom.")
+]
+AllowNative = Annotated[bool, typer.Option("--allow-native", help="Permit native_decide and bv_decide.")]
+
+
+def say(text: str) -> None:
+    """Progress. A terminal that has been closed does not stop the work from ending properly."""
+    with contextlib.suppress(OSError):
+        print(visible(text), file=sys.stderr, flush=True)
+
+
+def show(text: str) -> None:
+    print(visible(text), flush=True)
+
+
+def run(work: Coroutine[Any, Any, Value]) -> Value:
+    """Ctrl-C, `kill` and a closed terminal all cancel the work, which then cleans up."""
+
+    async def main() -> Value:
+        task = asyncio.ensure_future(work)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+        return await task
+
+    try:
+        return asyncio.run(main())
+    except asyncio.CancelledError:
+        say("Stopped. The next run carries on from here.")
+        raise typer.Exit(130) from None
+
+
+def settings_for(location: Location, **flags: Any) -> Settings:
+    from ..settings import load
+
+    return load(location.root, flags, say)
+
+
+def initialised() -> Location:
+    from ...store.store import Store
+
+    location = Location.find(None)
+    if not Store.exists(location.state) and any(location.state.glob("damaged-*")):
+        raise Problem(f"The database in {STATE} was set aside. Restore it, or run `formalize init`.")
+    return location
+
+
+@contextlib.asynccontextmanager
+async def current_board(location: Location, settings: Settings) -> AsyncGenerator[tuple[Store, Board]]:
+    """The blueprint as the files now stand: a running supervisor's, or read afresh."""
+    from ...store.store import Store
+    from ..board import Board
+    from ..occupancy import Supervised, is_supervised
+    from ..session import open_session
+
+    while True:
+        board = Board()
+        if not is_supervised(location):
+            with contextlib.suppress(Supervised):
+                async with open_session(location, settings, say) as session:
+                    board = session.board()
+                break
+        elif Store.exists(location.state):
+            with contextlib.closing(Store(location.state)) as store:
+                board.follow(store)
+            if board.run.phase not in ("reading", "stopped"):
+                break
+        await asyncio.sleep(0.2)
+    with contextlib.closing(Store(location.state)) as store:
+        yield store, board
+
+
+async def act(name: str, flags: dict[str, Any] | None = None, /, **arguments: Any) -> Answer:
+    """Has the running supervisor perform an action or, with none, does it here."""
+    from ...store.store import Store
+    from .. import requests
+    from ..occupancy import Supervised, is_supervised
+    from ..scope import Scope
+    from ..session import open_session
+    from ..supervisor import Supervisor
+
+    location = initialised()
+    with contextlib.suppress(Supervised):
+        async with open_session(location, settings_for(location, **(flags or {})), say) as session:
+            supervisor = Supervisor(session, Scope(), paused=True)
+            try:
+                return await requests.perform(supervisor, name, arguments)
+            finally:
+                await supervisor.close()
+    with contextlib.closing(Store(location.state)) as store:
+        return await requests.send(store, lambda: is_supervised(location), name, **arguments)

@@ -1,0 +1,50 @@
+"""A proof's way into the file."""
+
+from dataclasses import replace
+
+from pydantic import TypeAdapter
+
+from ..core.errors import Refused
+from ..core.patch import Edit
+from ..lean.bench import Bench, Terms
+from ..lean.nodes import LISTED
+from ..lean.splice import Candidate, Setting, splice
+from . import placeholders
+from .revisions import Rewrite
+from .session import Session
+
+CANDIDATE = TypeAdapter(Candidate)
+
+
+async def setting_of(session: Session, name: str) -> Setting:
+    """The node's command or, if a prover's proof has closed its holes, what that was before."""
+    setting = session.snapshot.origin(name).setting
+    if setting.holes or not (earlier := session.history.fill(session.blueprint[name])):
+        return setting
+    bench = await Bench.for_text(
+        session.desk(name), LISTED.sub("", earlier.before), Terms(session.settings.policy)
+    )
+    return replace(bench.setting, lead=setting.lead, trail=setting.trail)
+
+
+async def fill(session: Session, name: str, setting: Setting, candidate: Candidate, author: str) -> Rewrite:
+    """The candidate has passed a bench. `setting` is the node's own, or what it was before its last fill."""
+    origin = session.snapshot.origin(name)
+    whole = len(candidate.proofs) == len(setting.holes)
+    rewrite = Rewrite(session, author, "proof", name, f"proved {name}" if whole else f"filled part of {name}")
+    spliced, start = splice(setting, candidate), origin.command.start
+    if setting.text == origin.command.text:
+        edits = [Edit(start + edit.start, start + edit.stop, edit.text) for edit in spliced.edits]
+        edits += placeholders.own_comments(rewrite, name, candidate.proofs)
+    else:
+        edits = [Edit(start, origin.stop, spliced.text.removeprefix(spliced.helpers))]
+    if candidate.helpers:
+        edits.append(placeholders.insertion(origin, [candidate.helpers]))
+    await rewrite.edit((origin.module.name, edit) for edit in edits)
+    rewrite.validate()
+    if len(rewrite.after.origin(name).command.report.holes) != len(setting.holes) - len(candidate.proofs):
+        raise Refused("In the file, the proof leaves other holes than it did on its own.")
+    if whole:
+        await placeholders.prune(rewrite)
+        rewrite.validate()
+    return rewrite

@@ -1,0 +1,1 @@
+"""The audit report, and the blueprint for other tools."""

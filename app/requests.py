@@ -1,0 +1,65 @@
+"""Carries actions to the supervisor through the store, from any process."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from typing import Any
+
+from sqlmodel import col
+
+from ..core.errors import Problem, Refused
+from ..lean.resident import Failure, Undecided
+from ..store.store import Store
+from ..store.tables import Request
+from .actions import ACTIONS, ANSWER, Answer
+from .supervisor import Supervisor
+
+POLL_SECONDS = 0.05
+
+
+async def perform(supervisor: Supervisor, name: str, arguments: dict[str, Any]) -> Answer:
+    try:
+        return await ACTIONS[name](supervisor, **arguments)
+    except (Failure, Undecided) as error:
+        raise Problem(f"Lean could not tell: {error}") from None
+    finally:
+        supervisor.wake()
+
+
+async def serve(supervisor: Supervisor) -> None:
+    """Runs until it is cancelled."""
+    store = supervisor.session.store
+
+    async def answer(request: Request) -> None:
+        try:
+            found = await perform(supervisor, request.action, json.loads(request.arguments))
+            state, text = "done", ANSWER.dump_json(found).decode()
+        except (Refused, Problem) as error:
+            state, text = "refused" if isinstance(error, Refused) else "problem", str(error)
+        store.change(Request, col(Request.id) == request.id, state=state, answer=text)
+
+    while True:
+        for request in store.rows(Request, Request.state == "new"):
+            if store.change(
+                Request, col(Request.id) == request.id, col(Request.state) == "new", state="taken"
+            ):
+                supervisor.chore(answer(request))
+        await asyncio.sleep(POLL_SECONDS)
+
+
+async def send(store: Store, alive: Callable[[], bool], name: str, /, **arguments: Any) -> Answer:
+    """`alive` says whether there still is a supervisor to answer."""
+    store.save(request := Request(action=name, arguments=json.dumps(arguments)))
+    try:
+        while True:
+            running = alive()
+            found = store.get(Request, request.id)
+            if found and found.state == "done":
+                return ANSWER.validate_json(found.answer)
+            if found and found.state in ("refused", "problem"):
+                raise (Refused if found.state == "refused" else Problem)(found.answer)
+            if not (running and found):
+                raise Problem("The supervisor stopped before it answered. Try again.")
+            await asyncio.sleep(POLL_SECONDS)
+    finally:
+        store.remove(Request, col(Request.id) == request.id)

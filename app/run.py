@@ -1,0 +1,109 @@
+"""A run from start to end: the supervisor with its watcher and its inbox of actions, then the audit."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import asynccontextmanager
+
+from ..core.errors import Problem, Refused
+from ..core.ladder import Outcome
+from ..core.text import counted
+from ..store.tables import Revision
+from . import requests
+from .actions.control import audit
+from .actions.undoing import undo
+from .reports.report import REPORT, Report
+from .scope import Scope
+from .session import Session
+from .supervisor import Supervisor
+from .watcher import watch
+
+REVERT_ROUNDS = 3
+
+
+@asynccontextmanager
+async def supervising(session: Session, scope: Scope, paused: bool = False) -> AsyncGenerator[Supervisor]:
+    supervisor = Supervisor(session, scope, paused)
+    services = [
+        asyncio.create_task(watch(session, supervisor.files_changed)),
+        asyncio.create_task(requests.serve(supervisor)),
+    ]
+    for service in services:
+        service.add_done_callback(supervisor.ended)
+    try:
+        yield supervisor
+    finally:
+        for service in services:
+            service.cancel()
+        await asyncio.gather(*services, return_exceptions=True)
+        await supervisor.close()
+
+
+async def _revert_disagreements(supervisor: Supervisor, report: Report) -> bool:
+    """Takes back each proof of ours that checked, but that the real build refuses."""
+    session, reverted = supervisor.session, False
+    blamed: dict[str, str] = {}
+    for file, line, message in report.audit.build_errors:
+        above = [node for node in session.blueprint.nodes.values() if node.file == file and node.line <= line]
+        if above and not (node := max(above, key=lambda node: node.line)).errors:
+            blamed[node.name] = message
+    for name, message in blamed.items():
+        node = session.blueprint.nodes.get(name)
+        users = (
+            [session.blueprint[user] for user in session.blueprint.users(name)]
+            if node and session.history.author(node)
+            else []
+        )
+        attempt = next(filter(None, (session.history.fill(each) for each in (node, *users) if each)), None)
+        if attempt and attempt.revision:
+            try:
+                await undo(supervisor, attempt.revision)
+            except (Refused, Problem):
+                continue
+            session.store.change(
+                Revision, Revision.reverses == attempt.revision, author="audit", kind="revert"
+            )  # pyright: ignore[reportArgumentType]
+            session.history.save(
+                attempt,
+                outcome=Outcome.FAILED,
+                found="",
+                after="",
+                diagnosis=f"the real build refused its proof: {message}",
+            )
+            session.say(f"! The real build refused the proof of {attempt.node}, so it was taken back.")
+            reverted = True
+    return reverted
+
+
+async def to_the_end(supervisor: Supervisor) -> Report | None:
+    """Proves and audits. None if nothing in scope has ever rested on a hole."""
+    session, report = supervisor.session, None
+    for _ in range(REVERT_ROUNDS):
+        await supervisor.run()
+        if fatal := supervisor.fatal or supervisor.unreadable:
+            raise Problem(fatal)
+        if not (supervisor.scope.goals(session, supervisor.worked) or session.targets.missing):
+            return None
+        await audit(supervisor)
+        report = REPORT.validate_json(session.store.recall("report") or "")
+        if not await _revert_disagreements(supervisor, report):
+            break
+    return report
+
+
+def opening(supervisor: Supervisor) -> list[str]:
+    session, settings = supervisor.session, supervisor.session.settings
+    nodes = [session.blueprint[name] for name in supervisor.scope.nodes(session)]
+    holes = sum(len(node.holes) for node in nodes)
+    if not holes:
+        return []
+    lines = [
+        f"{counted(holes, 'hole')} in {counted(sum(bool(node.holes) for node in nodes), 'declaration')} ({supervisor.scope.describe(session)})"
+    ]
+    if supervisor.has_model:
+        model = settings.roles()["prover"].name
+        lines.append(
+            f"Model {model}, {counted(settings.workers, 'prover')}, budget ${supervisor.treasury.run.limit:.2f}"
+        )
+    elif settings.model != "none":
+        lines.append("No API key is set (ANTHROPIC_API_KEY), so only automation runs.")
+    return lines

@@ -1,0 +1,203 @@
+"""An open project: its files as Lean reads them, joined with its history."""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncGenerator, Collection, Mapping
+from contextlib import asynccontextmanager
+
+from sqlmodel import col
+
+from ..core.blueprint import Blueprint, Standing, resolve
+from ..core.board import Card, Run
+from ..core.errors import Problem
+from ..core.ladder import mark
+from ..core.node import Node, Status
+from ..lean.bench import Desk
+from ..lean.install import Say
+from ..lean.launcher import Launcher
+from ..lean.nodes import Assembler, Origin, Snapshot
+from ..lean.project import Location
+from ..lean.reader import Reader
+from ..lean.resident import Failure
+from ..lean.workspace import Workspace
+from ..store.store import Store
+from ..store.tables import Request
+from .board import Board, announce
+from .history import History
+from .journal import Journal
+from .occupancy import occupy
+from .settings import Settings
+from .targets import Targets
+
+
+class Session:
+    def __init__(
+        self, location: Location, settings: Settings, store: Store, workspace: Workspace, say: Say
+    ) -> None:
+        self.location, self.settings, self.store, self.workspace, self.say = (
+            location,
+            settings,
+            store,
+            workspace,
+            say,
+        )
+        self.reader = Reader(workspace, store, say)
+        self.history = History(store)
+        self.journal = Journal(store, location.root)
+        self.targets = Targets(store, workspace)
+        self._assembler = Assembler()
+        self.snapshot = Snapshot({}, Blueprint(()), {})
+        # Held while the files are read or written.
+        self.lock = asyncio.Lock()
+        # When the person last saved each file, while this session was open.
+        self.saved: dict[str, float] = {}
+        # Files that a command has named. Outside a Lake library, these are the project.
+        self._named: list[str] = json.loads(store.recall("files") or "[]")
+        self._opened: set[str] = set(json.loads(store.recall("opened") or "[]"))
+        self._cards: dict[str, Card] = {}
+
+    @property
+    def blueprint(self) -> Blueprint:
+        return self.snapshot.blueprint
+
+    def resolve(self, text: str) -> str:
+        return resolve(text, self.blueprint.nodes)
+
+    def desk(self, name: str, snapshot: Snapshot | None = None, urgent: bool = False) -> Desk:
+        """For the node in `snapshot`, or wherever it is by then."""
+
+        def origin() -> Origin:
+            if name not in (now := snapshot or self.snapshot).blueprint:
+                raise Failure(f"{name} is no longer in the file.")
+            return now.origin(name)
+
+        return self.workspace.desk(origin, urgent)
+
+    async def _survey(self, unsaved: Mapping[str, str]) -> None:
+        location = self.location
+        if location.file:
+            files = [location.file]
+        elif location.is_lake or (self._named and not location.named):
+            files = self._named
+        else:
+            files = [file for file in location.files() if file.endswith(".lean")]
+        await self.workspace.survey.take(location.file is None, files, unsaved)
+        if not set(files) <= set(self._named):
+            self._named = sorted({*self._named, *files})
+            self.store.remember("files", "", json.dumps(self._named))
+
+    async def refresh(self, named_targets: Collection[str] = ()) -> None:
+        """Reads the files as they stand."""
+        rows = self.targets.rows.values()
+        self.reader.by_source = {row.module for row in rows if row.name.startswith("_example_")}
+        await self._survey({})
+        snapshot = self._assembler.snapshot(await self.reader.read(self.workspace.survey.texts, {}))
+        first, before = not self.snapshot.modules, self.standings()
+        if first and all(module.reading.fault for module in snapshot.modules.values()):
+            raise Problem(f"Lean cannot read {snapshot.blueprint.faults[0]}")
+        self.snapshot = snapshot
+        for file in self.journal.notice_saves(snapshot, before, self.standings()):
+            self.saved |= {} if first else {file: time.monotonic()}
+        await self.settle(named_targets)
+        self.reader.save(snapshot.modules)
+
+    async def preview(self, texts: Mapping[str, str], restates: bool, imports: bool) -> Snapshot:
+        """The project as it would be with `texts`, by module. Finished modules are trusted unless it `restates`."""
+        modules = self.snapshot.modules
+        current = {name: module.source.raw for name, module in modules.items()}
+        unfinished = {self.blueprint[name].module for name in self.blueprint.unfinished}
+        trusted = (
+            {}
+            if restates or imports
+            else {n: m for n, m in modules.items() if n not in {*texts, *unfinished}}
+        )
+        if not imports:
+            return self._assembler.snapshot(await self.reader.read(current | dict(texts), trusted))
+        try:
+            await self._survey(current | dict(texts))
+            return self._assembler.snapshot(await self.reader.read(self.workspace.survey.texts, {}))
+        finally:
+            await self._survey(current)
+
+    def adopt(self, snapshot: Snapshot) -> None:
+        """After the files have been written to match it."""
+        survey = self.workspace.survey
+        for name, module in snapshot.modules.items():
+            if survey.texts.get(name) is not module.source.raw:
+                survey.keep_header(name, module.source.raw, module.source.header)
+        survey.texts = {name: module.source.raw for name, module in snapshot.modules.items()}
+        self.snapshot = snapshot
+
+    async def settle(self, named_targets: Collection[str] = ()) -> None:
+        blueprint, file = self.blueprint, self.location.file
+
+        def eligible(name: str) -> bool:
+            return file in (None, blueprint[name].file) and not self.history.author(blueprint[name])
+
+        await self.targets.update(self.snapshot, eligible, named_targets)
+        if not (holed := {name for name, node in blueprint.nodes.items() if node.holes}) <= self._opened:
+            self._opened |= holed
+            self.store.remember("opened", "", json.dumps(sorted(self._opened)))
+
+    def standings(
+        self, live: Mapping[str, Standing] | None = None, of: Snapshot | None = None
+    ) -> dict[str, Standing]:
+        blueprint, tried = (of or self.snapshot).blueprint, self.history.tried
+        holed = [node for node in blueprint.nodes.values() if node.holes and node.name in tried]
+        marks = {node.name: found for node in holed if (found := mark(node, tried[node.name]))}
+        return blueprint.standings(self.settings.policy, marks | dict(live or {}))
+
+    def board(self, standings: Mapping[str, Standing] | None = None) -> Board:
+        standings, targets = standings or self.standings(), self.targets
+        authors = self.history.authors(self.blueprint)
+        cards: dict[str, Card] = {}
+        for name, node in self.blueprint.nodes.items():
+            row, old = targets.present.get(name), self._cards.get(name)
+            rest = (standings[name].status, standings[name].reason, row is not None, authors.get(name, ""))
+            if (
+                row is None
+                and old
+                and old.node is node
+                and (old.status, old.reason, old.target, old.author) == rest
+            ):
+                cards[name] = old
+            else:
+                differences = targets.differences.get(name, ()) if row else ()
+                cards[name] = Card(node, *rest, differences)
+        for row in targets.missing:
+            reason = "this target is gone from the files: restore it, or `formalize drop` it"
+            cards[row.name] = Card(
+                Node(row.name, "theorem", row.module, row.file, 1, "", ""), Status.BROKEN, reason, True
+            )
+        self._cards = cards
+        return Board(cards, self.blueprint.faults)
+
+
+@asynccontextmanager
+async def open_session(
+    location: Location, settings: Settings, say: Say, supervising: bool = False, targets: Collection[str] = ()
+) -> AsyncGenerator[Session]:
+    """If the first reading of a new project fails, its state folder is removed again."""
+    if not location.is_lake and not any(file.endswith(".lean") for file in location.files()):
+        raise Problem(f"There are no Lean files in {location.root}.")
+    async with occupy(location, supervising, say):
+        store = Store(location.state, thorough=supervising)
+        try:
+            if supervising:
+                announce(store, Run("reading"))
+                # Whoever sent these to an earlier supervisor has been told that it stopped.
+                store.remove(Request, col(Request.state) != "new")
+            launcher = await Launcher.create(location.root, say)
+            workspace = Workspace(location, launcher, store, location.state, settings.limits)
+            session = Session(location, settings, store, workspace, say)
+            try:
+                session.journal.recover()
+                await session.refresh(targets)
+                (location.state / "read").touch()
+                yield session
+                session.reader.save(session.snapshot.modules)
+            finally:
+                await workspace.close()
+        finally:
+            store.close()

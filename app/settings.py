@@ -1,0 +1,144 @@
+"""Settings: flags, then the environment, then the project's file, then the user's."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+
+import platformdirs
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from ..agents.client import key_of
+from ..agents.job import ROLES, Model
+from ..core.errors import Problem
+from ..core.node import Policy
+from ..lean import source
+from ..lean.install import Say
+from ..lean.pool import Limits
+
+PROJECT_FILE = "formalize.toml"
+STRONG, QUICK = "claude-opus-5-6", "claude-sonnet-5-6"
+# A stranger's repository must not redirect a key or loosen a guarantee.
+USERS_ALONE = ("endpoints", "unsandboxed", "allow_axioms", "allow_native", "keys")
+# It may lower these, and not raise them.
+CAPS = ("budget", "lifetime_budget", "token_limit")
+
+
+class Endpoint(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    base_url: str | None = None
+    key_variable: str | None = None
+    context_tokens: int = Field(200_000, ge=4000)
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, validate_assignment=True)
+
+    # `NAME`, `ENDPOINT:NAME` or `none`. Unset, each role has its own default.
+    model: str | None = None
+    models: dict[Literal[ROLES], str] = {}  # pyright: ignore[reportInvalidTypeForm]
+    endpoints: dict[str, Endpoint] = {}
+    workers: int = Field(4, ge=1, le=256)
+    budget: float = Field(5, ge=0)
+    node_budget: float = Field(1.5, gt=0)
+    lifetime_budget: float | None = Field(None, ge=0)
+    token_limit: int | None = Field(None, ge=1)
+    time_limit: float | None = Field(None, gt=0)
+    automation_seconds: float = Field(4, gt=0)
+    search_seconds: float = Field(45, gt=0)
+    check_seconds: float = Field(Limits.check_seconds, gt=0)
+    read_seconds: float = Field(Limits.read_seconds, gt=0)
+    audit_seconds: float = Field(4 * 3600, gt=0)
+    checkers: int = Field(Limits.checkers, ge=1, le=256)
+    checker_memory_gib: float = Field(Limits.memory / 2**30, gt=0)
+    direct_turns: int = Field(6, ge=1)
+    turns: int = Field(40, ge=1)
+    rounds: int = Field(8, ge=0)
+    informal_rounds: int = Field(20, ge=1)
+    informal_agreement: int = Field(3, ge=1)
+    review: bool = False
+    quiet_seconds: float = Field(60, ge=0)
+    allow_axioms: list[str] = []
+    allow_native: bool = False
+    refuse_axioms: list[str] = []
+    unsandboxed: bool = False
+    theme: str = "dark"
+    keys: dict[str, str] = {}
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(frozenset(self.allow_axioms), self.allow_native, frozenset(self.refuse_axioms))
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(
+            self.checkers, int(self.checker_memory_gib * 2**30), self.check_seconds, self.read_seconds
+        )
+
+    def resolved(self, name: str) -> Model:
+        label, _, rest = name.partition(":")
+        if rest and (endpoint := self.endpoints.get(label)):
+            return Model(rest, endpoint.base_url, endpoint.key_variable, endpoint.context_tokens)
+        return Model(name)
+
+    def roles(self) -> dict[str, Model]:
+        """Each role's model. Empty if no model is to be used, or there is no key for the prover's."""
+        if self.model == "none":
+            return {}
+        chosen: dict[str, str] = self.models
+        main = self.model or STRONG
+        names = dict.fromkeys(ROLES, main)
+        if main.startswith("claude-"):
+            names["check"] = main if "haiku" in main else QUICK
+            names["partner"] = QUICK if chosen.get("prover", main) != QUICK else STRONG
+        found = {role: self.resolved(name) for role, name in (names | chosen).items()}
+        return found if key_of(found["prover"]) else {}
+
+    def secrets(self) -> list[str]:
+        variables = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"]
+        variables += filter(None, (endpoint.key_variable for endpoint in self.endpoints.values()))
+        # A word such as `test` is no secret, and striking it out would damage proofs.
+        return [value for name in variables if len(value := os.environ.get(name, "").strip()) >= 12]
+
+
+def config_folder() -> Path:
+    return Path(os.environ.get("FORMALIZE_CONFIG") or platformdirs.user_config_dir("formalize"))
+
+
+def _validated(values: dict[str, Any], origin: str) -> Settings:
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        fault = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"].lower()
+        raise Problem(f"`{'.'.join(map(str, first['loc']))}` in {origin}: {fault}.") from None
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        values = tomllib.loads(source.read(file, lean=False)) if file.is_file() else {}
+    except tomllib.TOMLDecodeError as error:
+        raise Problem(f"{file} is not valid TOML: {error}.") from None
+    return _validated(values, str(file)).model_dump(exclude_unset=True)
+
+
+def load(root: Path | None, flags: dict[str, Any], say: Say) -> Settings:
+    users = _read(config_folder() / "config.toml")
+    base = Settings.model_validate(users)
+    project = _read(root / PROJECT_FILE) if root else {}
+    for name in list(project):
+        ceiling = getattr(base, name)
+        if name in USERS_ALONE or (name in CAPS and ceiling is not None and project[name] > ceiling):
+            say(
+                f"Ignoring `{name}` in {PROJECT_FILE}: only a flag or {config_folder() / 'config.toml'} can set that."
+            )
+            del project[name]
+    environment = {
+        name: value
+        for name in Settings.model_fields
+        if (value := os.environ.get(f"FORMALIZE_{name.upper()}"))
+    }
+    _validated(environment, "the environment (FORMALIZE_…)")
+    given = {name: value for name, value in flags.items() if value not in (None, []) and value is not False}
+    return _validated(users | project | environment | given, "the command line")

@@ -1,0 +1,291 @@
+"""Keeps provers at work on the blueprint. It has no user interface."""
+
+import asyncio
+import contextlib
+import math
+import time
+from collections import Counter
+from collections.abc import Coroutine
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..agents.job import Result
+from ..core.agenda import Situation, Task, agenda
+from ..core.blueprint import Standing
+from ..core.board import Activity, Run
+from ..core.errors import Problem, Refused
+from ..core.ladder import Outcome, Rung
+from ..core.node import Status
+from ..lean.resident import Failure, Undecided
+from ..store.tables import Attempt
+from .attempts import Attempts
+from .board import Board, Publisher, announce
+from .provers import Provers
+from .revisions import Rewrite
+from .scope import Scope
+from .scribe import Scribe
+from .session import Session
+from .treasury import Treasury, require_limit
+
+# How often a node may be left undecided in one run before it is left alone.
+UNDECIDED_LIMIT = 3
+
+
+@dataclass(frozen=True)
+class Running:
+    task: Task
+    attempt: Attempt
+    # The node as it was asked about, and the nodes that nothing else may work on meanwhile.
+    state: str
+    claims: frozenset[str]
+    work: asyncio.Task[Result]
+
+
+class Supervisor:
+    def __init__(self, session: Session, scope: Scope, paused: bool = False) -> None:
+        self.session, self.scope, self.paused = session, scope, paused
+        settings = session.settings
+        self.treasury = Treasury(session.store, settings)
+        self.scribe = Scribe(session, self._written)
+        self._provers = Provers(session.location.state / "provers.log", settings.secrets())
+        self._deadline = time.monotonic() + settings.time_limit if settings.time_limit else math.inf
+        self.attempts = Attempts(
+            self.scribe, self.treasury, self._provers, lambda: self._deadline - time.monotonic()
+        )
+        self._publisher = Publisher(session.store)
+        self.running: dict[int, Running] = {}
+        self._chores: set[asyncio.Task[None]] = set()
+        self._undecided: Counter[str] = Counter()
+        self._wake = asyncio.Event()
+        self._files_changed = self._reading = False
+        self._failure: BaseException | None = None
+        self.has_model = bool(settings.roles())
+        # Why the model, or the files, cannot be used for now.
+        self.fatal = self.unreadable = ""
+        self.phase = ""
+        # Every node in scope that has had a hole during this run.
+        self.worked: set[str] = set()
+        self.board, self.queue = Board(), list[Task]()
+
+    def require_model(self) -> None:
+        session, settings = self.session, self.session.settings
+        if not self.has_model:
+            cause = "this run has `--model none`" if settings.model == "none" else "set ANTHROPIC_API_KEY"
+            raise Problem(f"That needs a model: {cause}.")
+        session.workspace.launcher.sandbox.require("Lean text from a model", settings.unsandboxed)
+        require_limit(settings, {model.name for model in settings.roles().values()})
+
+    def wake(self) -> None:
+        self._wake.set()
+
+    def files_changed(self) -> None:
+        self._files_changed = True
+        self.wake()
+
+    def chore(self, work: Coroutine[Any, Any, None]) -> None:
+        """Runs beside the provers. An unexpected failure ends the run."""
+        self._chores.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._chores.discard)
+        task.add_done_callback(self.ended)
+
+    def ended(self, task: asyncio.Task[Any]) -> None:
+        if not task.cancelled():
+            self._failure = self._failure or task.exception()
+        self.wake()
+
+    def _written(self, rewrite: Rewrite) -> None:
+        self.session.say(f"✓ {rewrite.summary} ({rewrite.author})")
+        self.wake()
+
+    def situation(self) -> Situation:
+        session, blueprint = self.session, self.session.blueprint
+        working = [each for each in self.running.values() if each.task.rung != Rung.PARTNER]
+        live = {each.task.node: Standing(Status.PROVING, each.task.rung) for each in working}
+        held = {
+            p.node: Standing(Status.OPEN, f"its {p.kind} is {p.reason}")
+            for p in self.scribe.waiting
+            if p.kind in ("proof", "plan")
+        }
+        scope = self.scope.nodes(session)
+        # The declarations of a mutual block share their holes, so one of them stands for all.
+        leaders: dict[tuple[str, int], str] = {}
+        holed = [node for node in blueprint.ordered(scope) if node.holes]
+        followers = {
+            n.name
+            for n in holed
+            if leaders.setdefault((n.module, session.snapshot.places[n.name]), n.name) != n.name
+        }
+        self.worked.update(node.name for node in holed)
+        given_up = {name for name, count in self._undecided.items() if count >= UNDECIDED_LIMIT}
+        conditional = (blueprint[name] for name in blueprint.unfinished if not blueprint[name].holes)
+        return Situation(
+            blueprint,
+            session.standings(held | live),
+            session.history.tried,
+            session.history.authors(blueprint),
+            scope - followers - given_up,
+            {*held, *(name for each in working for name in each.claims)},
+            {node.name for node in conditional if session.history.fill(node)},
+            self.has_model,
+            session.settings.rounds,
+        )
+
+    def start(self, situation: Situation, task: Task, question: str = "") -> Running:
+        attempt = self.attempts.begin(task)
+        claims = frozenset(situation.plan(task.node) if task.rung == Rung.REFINER else [task.node])
+        work = asyncio.create_task(self._attempt(situation, task, attempt, question))
+        work.add_done_callback(lambda _: self.running.pop(attempt.id))
+        work.add_done_callback(self.ended)
+        running = self.running[attempt.id] = Running(
+            task, attempt, self.session.blueprint[task.node].question, claims, work
+        )
+        self.wake()
+        return running
+
+    async def _attempt(self, situation: Situation, task: Task, attempt: Attempt, question: str) -> Result:
+        result = await self.attempts.perform(situation, task, attempt, question)
+        self.fatal = self.fatal or result.fatal
+        first = result.diagnosis.partition("\n")[0][:200]
+        if attempt.outcome == Outcome.UNDECIDED or (
+            attempt.outcome == Outcome.INTERRUPTED and not result.diagnosis
+        ):
+            self._undecided[task.node] += not result.fatal
+            self.session.say(f"? {task.node}: undecided, {first}") if first else None
+        elif attempt.outcome == Outcome.REFUTED:
+            self.session.say(f"✗ {task.node} is refuted: {attempt.diagnosis}")
+        elif result.outcome == Outcome.FAILED and (task.last or task.rung.paid):
+            self.session.say(f"· {task.node} ({task.rung}): {first}")
+        return result
+
+    async def result(self, running: Running) -> Result:
+        """Waits for an attempt that an action started."""
+        await asyncio.wait([running.work])
+        if self.fatal:
+            raise Problem(self.fatal)
+        return (
+            Result(Outcome.INTERRUPTED, "it was stopped")
+            if running.work.cancelled()
+            else running.work.result()
+        )
+
+    async def stop(self, which: list[Running]) -> None:
+        for each in which:
+            each.work.cancel()
+        await asyncio.gather(*(each.work for each in which), return_exceptions=True)
+        for each in which:
+            if each.attempt.outcome == Outcome.RUNNING:
+                self.session.history.save(each.attempt, outcome=Outcome.INTERRUPTED)
+
+    def forgive(self, name: str) -> None:
+        self._undecided.pop(name, None)
+
+    async def _read(self) -> None:
+        session = self.session
+        try:
+            async with session.lock:
+                await session.refresh()
+            self.unreadable = ""
+        except Problem as problem:
+            self.unreadable = str(problem)
+            session.say(str(problem))
+        finally:
+            self._reading = False
+
+    async def _release(self) -> None:
+        for proposal in self.scribe.releasable():
+            if proposal in self.scribe.waiting:
+                with contextlib.suppress(Refused, Failure, Undecided):
+                    await self.scribe.release(proposal)
+
+    def _outdated(self, each: Running) -> bool:
+        node = self.session.blueprint.nodes.get(each.task.node)
+        ours = each.attempt.outcome != Outcome.RUNNING or each.task.rung == Rung.PARTNER
+        return not ours and (node is None or node.question != each.state or bool(node.errors))
+
+    async def _step(self) -> None:
+        if self._files_changed and not self._reading:
+            self._files_changed, self._reading = False, True
+            self.chore(self._read())
+        await self.stop([each for each in self.running.values() if self.fatal or self._outdated(each)])
+        self.scribe.expire()
+        situation = self.situation()
+        affordable = not (self.treasury.exhausted or self.fatal)
+        self.queue = [task for task in agenda(situation) if affordable or not task.rung.paid]
+        if not (self.paused or self.unreadable or self.fatal or self._reading):
+            free = self.session.settings.workers - len(self.running)
+            for task in self.queue[: max(free, 0)]:
+                self.start(situation, task)
+        self.board = self.session.board(situation.standings)
+        self._publisher.publish(self.board)
+        self.announce()
+
+    def announce(self) -> None:
+        settings, resting = (
+            self.session.settings,
+            self.paused or self.treasury.exhausted or self.fatal or self.unreadable,
+        )
+        spent = "The budget is spent. Raise it to go on." if self.treasury.exhausted else ""
+        self.board.run = Run(
+            self.phase or ("paused" if resting else "running" if self.running or self.queue else "idle"),
+            self.fatal or self.unreadable or spent,
+            self.scope.describe(self.session),
+            settings.roles()["prover"].name if self.has_model else "none",
+            settings.workers,
+            self.treasury.run.limit,
+            self.treasury.run.spent,
+            tuple(
+                Activity(r.task.node, r.task.rung, r.attempt.id, r.attempt.started, r.attempt.model)
+                for r in self.running.values()
+            ),
+        )
+        announce(self.session.store, self.board.run)
+
+    @property
+    def out_of_time(self) -> bool:
+        return time.monotonic() >= self._deadline
+
+    @property
+    def at_rest(self) -> bool:
+        """Whether nothing more will happen unless a person acts."""
+        waits = not self.session.settings.review and any(
+            p.kind in ("proof", "plan")
+            and p.node in self.session.blueprint
+            and not self.session.blueprint[p.node].errors
+            for p in self.scribe.waiting
+        )
+        blocked = self.fatal or self.unreadable
+        busy = self.running or self._chores or self._files_changed or self._wake.is_set()
+        return not busy and bool(blocked or not (self.queue or waits or self.paused))
+
+    async def run(self, until_rest: bool = True) -> None:
+        """Returns at the time limit, or with `until_rest` once there is nothing more to do alone."""
+        self.wake()
+        while not self.out_of_time:
+            if self._failure:
+                raise self._failure
+            if self._wake.is_set():
+                self._wake.clear()
+                await self._step()
+                # A burst of events is handled in one step.
+                await asyncio.sleep(0.01)
+                continue
+            if not self._chores and not self.paused and self.scribe.releasable():
+                self.chore(self._release())
+            if until_rest and self.at_rest:
+                return
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._wake.wait(), 0.5)
+            if self.board.run.spent != self.treasury.run.spent:
+                self.announce()
+        await self.stop(list(self.running.values()))
+
+    async def close(self) -> None:
+        for chore in self._chores:
+            chore.cancel()
+        await asyncio.gather(*self._chores, return_exceptions=True)
+        await self.stop(list(self.running.values()))
+        await self._provers.close()
+        self.board = replace(self.session.board(), run=self.board.run)
+        self._publisher.publish(self.board)
+        self.phase = "stopped"
+        self.announce()
