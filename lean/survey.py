@@ -1,5 +1,6 @@
 """Finds a project's modules, their imports and their dependencies, without elaborating anything."""
 
+import json
 import tempfile
 from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
@@ -8,7 +9,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from ..core.errors import Problem
-from ..core.text import digest
+from ..core.text import clip, digest
 from . import source
 from .lake import Copy, Dependencies, module_path
 from .lakefile import Package, lakefile
@@ -98,20 +99,12 @@ class Survey:
 
     async def _follow(self, todo: list[str], unsaved: Mapping[str, str]) -> None:
         texts: dict[str, str] = {}
-        parser: Resident | None = None
-        try:
-            while todo:
-                batch = {
-                    n: unsaved.get(n) or source.read(self.location.root / self.units[n].file) for n in todo
-                }
-                texts |= batch
-                if unknown := [name for name, text in batch.items() if not self._recall_header(name, text)]:
-                    parser = parser or await self.resident("Checker")
-                    await self._parse_headers(parser, {name: batch[name] for name in unknown})
-                todo = sorted({other for name in batch for other in self.imports(name)} - texts.keys())
-        finally:
-            if parser:
-                await parser.close()
+        while todo:
+            batch = {n: unsaved.get(n) or source.read(self.location.root / self.units[n].file) for n in todo}
+            texts |= batch
+            if unknown := {name: text for name, text in batch.items() if not self._recall_header(name, text)}:
+                await self._parse_headers(unknown)
+            todo = sorted({other for name in batch for other in self.imports(name)} - texts.keys())
         try:
             order = list(
                 TopologicalSorter({name: self.imports(name) for name in sorted(texts)}).static_order()
@@ -129,12 +122,19 @@ class Survey:
         self.headers[name] = known[1]
         return True
 
-    async def _parse_headers(self, parser: Resident, texts: Mapping[str, str]) -> None:
-        reply = await parser.ask(
-            "headers", 300, texts=[source.as_lean_reads(text) for text in texts.values()]
-        )
-        for (name, text), found in zip(texts.items(), reply["headers"], strict=True):
-            self.keep_header(name, text, _HEADER.validate_python(found))
+    async def _parse_headers(self, texts: Mapping[str, str]) -> None:
+        """A header that does not parse counts as empty here. The module's checker then reports it."""
+        with tempfile.TemporaryDirectory(dir=self._scratch) as folder:
+            for number, text in enumerate(texts.values()):
+                Path(folder, str(number)).write_bytes(source.as_lean_reads(text).encode())
+            done = await self.launcher.run(
+                ["lean", "--deps-json", *map(str, range(len(texts)))], Place(Path(folder))
+            )
+        if done.code != 0:
+            raise Problem(f"Lean does not start: {clip(done.output.strip(), 600)}")
+        for (name, text), found in zip(texts.items(), json.loads(done.output)["imports"], strict=True):
+            imports: list[dict[str, str]] = found.get("result", {}).get("imports", [])
+            self.keep_header(name, text, Header(tuple(each["module"] for each in imports), digest(found)))
 
     def keep_header(self, name: str, text: str, header: Header) -> None:
         self._known[name], self.headers[name] = (text, header), header

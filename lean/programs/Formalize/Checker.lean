@@ -125,11 +125,6 @@ def atHole (doc : Document) (request : Json) (action : Hole → IO.CancelToken �
   let some hole := (← holes.get)[← field Nat request "hole"]? | throw (.userError "no such hole")
   withDeadline (← field Nat request "ms") (action hole)
 
-def header (text : String) : IO Json := do
-  let (header, _, _) ← parseHeader (mkInputContext text "")
-  return Json.mkObj [("imports", toJson ((HeaderSyntax.imports header).map (·.module.toString))),
-    ("key", toString (hash (toString header.raw)))]
-
 /-- Describes modules from their compiled files, running none of their code. -/
 def built (request : Json) : IO Json := do
   let modules := (← field (Array String) request "modules").map readName
@@ -144,8 +139,6 @@ def main : IO Unit := do
   initSearchPath (← findSysroot)
   let current ← IO.mkRef (none : Option Document)
   serve fun op request => do
-    if op == "headers" then
-      return Json.mkObj [("headers", toJson (← (← field (Array String) request "texts").mapM header))]
     if op == "built" then return ← built request
     if op == "open" then
       current.set (← Document.create request)

@@ -1,0 +1,85 @@
+import asyncio
+import contextlib
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from driver import Project
+from hypothesis import settings as hypothesis_settings
+from loopback import Loopback
+
+from formalize.app.session import open_session
+from formalize.app.settings import Settings
+from formalize.lean.launcher import Launcher
+from formalize.lean.project import Location
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=150, database=None
+)
+hypothesis_settings.load_profile("seeded")
+
+# No test may reach a real model, or read the settings of whoever runs it.
+for _name in list(os.environ):
+    if _name.startswith(("ANTHROPIC_", "CLAUDE", "OPENAI_", "FORMALIZE_")) and _name != "FORMALIZE_CACHE":
+        del os.environ[_name]
+
+
+@pytest.fixture(autouse=True)
+def config(tmp_path, monkeypatch):
+    """The user's settings folder."""
+    (folder := tmp_path / "config").mkdir()
+    monkeypatch.setenv("FORMALIZE_CONFIG", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def launcher():
+    """Real Lean, installed and with the checker compiled."""
+
+    async def prepared():
+        found = await Launcher.create(Path("/"), print)
+        await found.prepare()
+        return found
+
+    return asyncio.run(prepared())
+
+
+@pytest.fixture
+def project(tmp_path, launcher):
+    (root := tmp_path / "project").mkdir()
+    with contextlib.closing(Project(root)) as found:
+        yield found
+
+
+@pytest.fixture
+def lake(launcher):
+    """Runs the user's own `lake`, with no part of formalize."""
+
+    def run(folder, *words):
+        env = os.environ | {"PATH": f"{launcher.toolchain.prefix / 'bin'}:{os.environ['PATH']}"}
+        done = subprocess.run(["lake", *words], cwd=folder, env=env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    return run
+
+
+@pytest.fixture
+def model(project):
+    """A loopback model that the project's commands talk to. Set its `answer`."""
+    server = Loopback()
+    project.env |= server.environment
+    yield server
+    server.close()
+    assert not server.failures
+
+
+@pytest.fixture
+def opened(project):
+    """`async with opened("A.lean") as session`: the project, read in this process."""
+
+    def session(path=".", **settings):
+        return open_session(Location.find(project.root / path), Settings(**settings), lambda _: None)
+
+    return session
