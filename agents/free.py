@@ -2,12 +2,17 @@
 
 from dataclasses import asdict, replace
 
-from ..core.ladder import Outcome
+from ..core.ladder import Outcome, Rung
 from ..lean.automation import automate
 from ..lean.bench import Bench
 from ..lean.counterexample import refute
+from ..lean.discovery import Discovery, discover
+from ..lean.resident import Undecided
+from ..lean.splice import Candidate
 from .job import Job, Result
 from .link import Link
+
+TESTING_SECONDS = 2
 
 
 async def _refuted(link: Link, job: Job, seconds: float, quick: bool = False) -> bool:
@@ -18,14 +23,46 @@ async def _refuted(link: Link, job: Job, seconds: float, quick: bool = False) ->
     return True
 
 
+async def _closes_all(link: Link, job: Job, found: Candidate) -> Result | None:
+    """Hands in what was found, even if that is only some of the holes."""
+    if not found.proofs:
+        return None
+    outcome = Outcome(await link.call("offer", candidate=asdict(found)))
+    return Result(outcome) if len(found.proofs) == len(job.setting.holes) else None
+
+
+async def _automation(link: Link, job: Job, bench: Bench) -> Result:
+    if await _refuted(link, job, TESTING_SECONDS, quick=True):
+        return Result(Outcome.REFUTED)
+    failure = Result(Outcome.FAILED, f"automation found no proof in {job.seconds:.0f} s")
+    try:
+        if result := await _closes_all(link, job, await automate(bench, job.lemmas, job.seconds, link.note)):
+            return result
+    except Undecided as error:
+        failure = Result(Outcome.UNDECIDED, str(error))
+    return Result(Outcome.REFUTED) if await _refuted(link, job, TESTING_SECONDS) else failure
+
+
+def _diagnosis(found: Discovery, seconds: float) -> str:
+    sections = {
+        "Proved on the way, and not written:": found.proved[:8],
+        "Passed every test, but not proved:": found.conjectured[:4],
+        "The nearest inductions were stuck at:": found.stuck[:2],
+    }
+    told = ["\n".join([title, *items]) for title, items in sections.items() if items]
+    return "\n\n".join([f"automation and lemma discovery found no proof in {seconds:.0f} s", *told])
+
+
+async def _search(link: Link, job: Job, bench: Bench) -> Result:
+    found = await discover(bench, job.lemmas, job.brief.taken, job.seconds, link.note)
+    if result := await _closes_all(link, job, found.candidate):
+        return result
+    if found.undecided:
+        return Result(Outcome.UNDECIDED, found.undecided)
+    leads = (*found.conjectured[:4], *found.stuck[:2], *found.proved[:4])
+    return Result(Outcome.FAILED, _diagnosis(found, job.seconds), leads)
+
+
 async def without_model(link: Link, job: Job) -> Result:
-    if await _refuted(link, job, 2, quick=True):
-        return Result(Outcome.REFUTED)
     bench = Bench(link.desk, job.setting, job.terms)
-    found = await automate(bench, job.lemmas, job.seconds, link.note)
-    outcome = Outcome(await link.call("offer", candidate=asdict(found))) if found.proofs else Outcome.FAILED
-    if len(found.proofs) == len(job.setting.holes):
-        return Result(outcome)
-    if await _refuted(link, job, 2):
-        return Result(Outcome.REFUTED)
-    return Result(Outcome.FAILED, f"automation found no proof in {job.seconds:.0f} s")
+    return await (_search if job.rung == Rung.SEARCH else _automation)(link, job, bench)

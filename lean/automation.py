@@ -52,8 +52,11 @@ async def search(
 
 
 async def automate(bench: Bench, lemmas: Lemmas, seconds: float, note: Note) -> Candidate:
-    """Proofs for as many holes as it can find in `seconds` each. They are polished and ready to write."""
-    found = Candidate({})
+    """Proofs for as many holes as it can find in `seconds` each. They are polished and ready to write.
+
+    Raises `Undecided` if it found none and Lean failed to answer.
+    """
+    found, undecided = Candidate({}), ""
     if any(site.data for site in bench.setting.holes):
         note("note", "A witness has to be chosen first, which automation does not do.")
         return found
@@ -76,10 +79,15 @@ async def automate(bench: Bench, lemmas: Lemmas, seconds: float, note: Note) -> 
                 refused.append(script)
         except (Failure, Undecided) as error:
             note("error", f"Undecided: {error}")
+            undecided = str(error)
     while found.proofs:
-        polished, outcome = await polish(bench, found)
+        # The search has shortened its scripts already.
+        polished, outcome = await polish(bench, found, seconds=0)
         if outcome.acceptable:
             return polished
         note("error", "\n".join([*outcome.errors, *outcome.warnings]))
         found = replace(found, proofs=dict(list(found.proofs.items())[:-1]))
+        undecided = outcome.errors[0] if outcome.undecided else undecided
+    if undecided:
+        raise Undecided(undecided)
     return found

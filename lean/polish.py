@@ -16,9 +16,9 @@ SHORTENING_SECONDS = 30
 
 
 class _Polisher:
-    def __init__(self, bench: Bench, candidate: Candidate, outcome: Outcome) -> None:
+    def __init__(self, bench: Bench, candidate: Candidate, outcome: Outcome, seconds: float) -> None:
         self.bench, self.candidate, self.outcome = bench, candidate, outcome
-        self.deadline = time.monotonic() + SHORTENING_SECONDS
+        self.deadline = time.monotonic() + seconds
 
     def text(self, piece: int) -> str:
         return self.candidate.helpers if piece == HELPERS else self.candidate.proofs[piece]
@@ -127,12 +127,14 @@ def _suggestions(message: str) -> list[str]:
     return [re.sub(r"\n {0,2}", "\n", each).strip() for each in found]
 
 
-async def polish(bench: Bench, candidate: Candidate) -> tuple[Candidate, Outcome]:
-    """The outcome says whether the result may be written."""
+async def polish(
+    bench: Bench, candidate: Candidate, seconds: float = SHORTENING_SECONDS
+) -> tuple[Candidate, Outcome]:
+    """The outcome says whether the result may be written. After `seconds`, only needed edits are made."""
     outcome = await bench.check(candidate)
     if not outcome.closes:
         return candidate, outcome
-    polisher = _Polisher(bench, candidate, outcome)
+    polisher = _Polisher(bench, candidate, outcome, seconds)
     pieces = [*candidate.proofs, *([HELPERS] if candidate.helpers else [])]
     try:
         for piece in pieces:

@@ -2,6 +2,7 @@ import Formalize.Document
 import Formalize.Gate
 import Formalize.Tidy
 import Formalize.Auto.Refute
+import Formalize.Discover.Main
 /-! The resident checker: one process for one module, which answers questions about its commands. -/
 namespace Formalize.Checker
 open Lean Elab Parser
@@ -163,6 +164,7 @@ def main : IO Unit := do
     | "tidy" => tidy doc request
     | "signatures" => signatures doc request
     | "auto" => atHole doc request (Auto.run doc.project request)
+    | "discover" => atHole doc request (Discover.run doc.project request)
     | "refute" => atHole doc request (Auto.refute doc.project request)
     | "contradictory" => atHole doc request (Auto.contradictory doc.project request)
     | "leads" => atHole doc request fun hole _ => Auto.leads request hole

@@ -56,13 +56,17 @@ def runMeta (env : Environment) (action : MetaM α) : IO α := do
     { fileName := "", fileMap := default, options, maxHeartbeats := 0, maxRecDepth := 100000 }
   return (← action.run'.toIO context { env }).1
 
-/-- Runs `action` with a token that is cancelled after `ms` milliseconds. -/
-def withDeadline (ms : Nat) (action : IO.CancelToken → IO α) : IO α := do
+/-- A token that is cancelled after `ms` milliseconds. -/
+def timer (ms : Nat) : IO IO.CancelToken := do
   let token ← IO.CancelToken.new
   let deadline := (← IO.monoMsNow) + ms
   discard <| IO.asTask (prio := .dedicated) do
     while !(← token.isSet) && (← IO.monoMsNow) < deadline do IO.sleep 20
     token.set
+  return token
+
+def withDeadline (ms : Nat) (action : IO.CancelToken → IO α) : IO α := do
+  let token ← timer ms
   try action token finally token.set
 
 end Formalize

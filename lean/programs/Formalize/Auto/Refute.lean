@@ -74,7 +74,7 @@ def refute (project : Project) (request : Json) (hole : Hole) (cancel : IO.Cance
     -- Tests say nothing against a statement that cannot be computed, or that claims existence.
     if quick then return none
     let words ← vocabulary id #[]
-    return (← close id words true).map (·, #[])
+    (← close id words true).mapM fun proof => return (← proof.write, #[])
   return Json.mkObj [("proof", toJson (found.map (·.1.text))),
     ("counterexample", ", ".intercalate ((found.map (·.2)).getD #[]).toList)]
 

@@ -15,11 +15,29 @@ structure Context where
   declaration : Option Name
   cancel : IO.CancelToken
 
+/-- A proof that has been found. Shortening its script takes time, and most are never used, so that waits. -/
+abbrev Proof := ReaderT Context MetaM Script
+
+inductive Pattern
+  | any
+  | constructor (name : Name) (fields : Array Pattern)
+  deriving Inhabited
+
+/-- How a function recurses. -/
+structure Recursion where
+  /-- The left side of each equation. -/
+  equations : Array (Array Pattern) := #[]
+  /-- The positions of the arguments that some recursive call changes. -/
+  varying : Array Nat := #[]
+
 structure State where
   parsed : Std.HashMap String (Option Syntax) := {}
   /-- The greatest depth at which each goal has been searched in vain. -/
   failed : Std.HashMap UInt64 Nat := {}
-  solved : Std.HashMap (UInt64 × Array Name) Script := {}
+  stuck : Std.HashMap UInt64 (Array Expr) := {}
+  solved : Std.HashMap (UInt64 × Array Name) Proof := {}
+  recursions : Std.HashMap Name Recursion := {}
+  grindable : Std.HashMap String Bool := {}
   /-- Avoided `simp` lemmas that `simp` reached for. -/
   erased : Array Name := #[]
 
@@ -37,6 +55,18 @@ def parse (text : String) : M (Option Syntax) := do
 def tentatively (action : M α) : M α := do
   let saved ← Meta.saveState
   try action finally saved.restore
+
+/-- `write` runs when the script is needed, on the goals as they are now. -/
+def deferred (write : M Script) : M Proof := do
+  let saved ← Meta.saveState
+  return fun context => ((tentatively (saved.restore *> write)).run context).run' {}
+
+def Proof.write (proof : Proof) : M Script := do proof.run (← read)
+
+def Proof.unlessRefused (proof : Proof) : M (Option Proof) := do
+  if (← read).refused.isEmpty then return some proof
+  let script ← proof.write
+  return if (← read).refused.contains script.text then none else some (pure script)
 
 /-- The goals left after `text`, or none if it fails, warns, or uses what it may not.
 `effort` is in the units of `maxHeartbeats`, and never more than the project allows. -/
@@ -67,6 +97,9 @@ def step (goal : MVarId) (text : String) (effort := 4000) : M (Option (List MVar
     saved.restore
     return none
   | .error _ => saved.restore; return none
+
+def closes (goal : MVarId) (tactic : String) (effort : Nat) : M Bool :=
+  tentatively do return (← step goal tactic effort) matches some []
 
 /-- The shortest name that means `name` here. -/
 def nameHere (name : Name) : MetaM String := do

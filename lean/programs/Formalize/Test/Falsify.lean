@@ -165,10 +165,14 @@ structure Budget where
 
 def choices : Array Expr := #[mkConst ``Nat, mkConst ``Int, mkConst ``Bool, mkConst ``Unit, mkConst ``Empty, mkConst `Rat]
 
+/-- In the lowest universes, where the `choices` live. -/
+def lowered (e : Expr) : Expr :=
+  let levels := (collectLevelParams {} e).params.toList
+  e.instantiateLevelParams levels (levels.map fun _ => .zero)
+
 /-- The arguments at which a closed statement is false, each with its binder's name. -/
 def falsify (statement : Expr) (budget : Budget) : T (Option (Array (Name × Expr))) := do
-  let levels := (collectLevelParams {} statement).params.toList
-  let statement := statement.instantiateLevelParams levels (levels.map fun _ => .zero)
+  let statement := lowered statement
   let mut tried : Array Property := #[]
   modify ({ · with passed := 0 })
   let stop := (← IO.monoMsNow) + budget.ms

@@ -1,0 +1,89 @@
+"""The long search: when no direct proof is found, lemmas are conjectured, tested and proved first."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from .automation import Lemmas, Note, search
+from .bench import Bench
+from .leads import stem
+from .polish import polish
+from .resident import Failure, Reply, Undecided
+from .splice import Candidate, splice
+
+# The share of the time that is kept for checking and laying out what was found.
+FINISHING = 0.12
+
+
+@dataclass(frozen=True)
+class Discovery:
+    """Proofs that are ready to write. For the holes that are left, theorem statements without their `:=`."""
+
+    candidate: Candidate = field(default_factory=lambda: Candidate({}))
+    # Lemmas that were proved, but that no finished proof uses.
+    proved: tuple[str, ...] = ()
+    # Those that passed every test and were not proved.
+    conjectured: tuple[str, ...] = ()
+    # What the nearest inductions left.
+    stuck: tuple[str, ...] = ()
+    undecided: str = ""
+
+
+async def _ask(
+    bench: Bench, found: Candidate, hole: int, lemmas: Lemmas, taken: list[str], seconds: float
+) -> Reply:
+    spliced = splice(bench.setting, Candidate({}, found.helpers))
+    return await bench.ask(
+        "discover",
+        seconds,
+        text=spliced.text,
+        foreign=spliced.foreign,
+        own=spliced.own,
+        hole=hole,
+        offered=lemmas.proved,
+        avoided=lemmas.unproved,
+        taken=taken,
+        name=stem(bench.setting.holes[hole].owner),
+    )
+
+
+async def discover(
+    bench: Bench, lemmas: Lemmas, taken: Iterable[str], seconds: float, note: Note
+) -> Discovery:
+    """Takes `seconds` for all of the command's holes. A new lemma gets none of the full names in `taken`."""
+    holes = bench.setting.holes
+    if any(site.data for site in holes):
+        return Discovery()
+    deadline = time.monotonic() + seconds * (1 - FINISHING)
+    names = [name.partition("@")[0].rpartition(".")[2] for name in taken]
+    result = Discovery()
+    for hole in range(len(holes)):
+        found, share = result.candidate, (deadline - time.monotonic()) / (len(holes) - hole)
+        # Unproved lemmas are the second choice, and get the last part of the time.
+        spare = share / 5 if lemmas.pending else 0
+        try:
+            reply = await _ask(bench, found, hole, lemmas, names, max(share - spare, 0.5))
+            note("note", "\n".join(reply.get("log", ())))
+            script = reply["proof"]
+            if not script and spare:
+                hopeful = Lemmas((*lemmas.pending, *lemmas.proved), (), tuple(bench.terms.banned))
+                script = await search(bench, Candidate({}), hole, hopeful, max(spare, 0.5), [])
+        except (Failure, Undecided) as error:
+            result = replace(result, undecided=str(error))
+            continue
+        if not script:
+            learnt = {
+                key: (*getattr(result, key), *reply.get(key, ()))
+                for key in ("proved", "conjectured", "stuck")
+            }
+            result = replace(result, **learnt)
+            continue
+        helpers = "\n\n".join(filter(None, [found.helpers, *reply.get("lemmas", ())]))
+        candidate, outcome = await polish(bench, Candidate(found.proofs | {hole: script}, helpers), seconds=0)
+        if outcome.acceptable:
+            note("proof", f"{helpers}\n\n{script}".strip())
+            result = replace(result, candidate=candidate)
+        else:
+            note("error", "\n".join([helpers, script, *outcome.errors, *outcome.warnings]).strip())
+            result = replace(result, undecided=outcome.errors[0]) if outcome.undecided else result
+    return result
