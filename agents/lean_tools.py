@@ -1,5 +1,6 @@
 """The Lean tools for one node, for the built-in prover and for any outside agent."""
 
+import re
 import textwrap
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict, replace
@@ -12,10 +13,16 @@ from ..core.text import clip
 from ..lean import automation
 from ..lean.bench import Bench, Outcome
 from ..lean.polish import polish
+from ..lean.resident import Failure, Undecided
+from ..lean.search import Hit
 from ..lean.splice import Candidate, tidied
 from .job import Job
 from .link import Link
 from .loop import Arguments, Done, Tool
+
+_UNKNOWN = re.compile(
+    r"(?:[Uu]nknown (?:identifier|constant)|environment does not contain) [`']([^`\s]+)[`']"
+)
 
 
 class _AtHole(Arguments):
@@ -57,6 +64,21 @@ class Lookup(Arguments):
     """Shows the statements of declarations, by exact name."""
 
     names: list[str] = Field(min_length=1, max_length=30)
+
+
+class Search(Arguments):
+    """Searches the project and its libraries, imported or not. A query is a part of a name (`length_map`), a
+    type pattern (`List.length (List.map _ _)`, `_ ∣ _ → _ ∣ _`), or plain language."""
+
+    query: str
+    limit: int = Field(10, ge=1, le=30)
+
+
+class ProposeImport(Arguments):
+    """Asks the operator to add an import to the file. It takes effect only after approval, in a later attempt."""
+
+    module: str
+    reason: str
 
 
 class Submit(_AtHole):
@@ -115,6 +137,8 @@ class LeanTools:
             Tool("try_tactics", TryTactics, self.try_tactics),
             Tool("automate", Automate, self.automate),
             Tool("lookup", Lookup, self.lookup),
+            Tool("search", Search, self.search),
+            Tool("propose_import", ProposeImport, self.propose_import),
             Tool("submit", Submit, self.submit),
             Tool("disprove", Disprove, self.disprove),
         ]
@@ -126,8 +150,29 @@ class LeanTools:
         )
         return Candidate(self.kept.proofs | {at.hole - 1: tidied(script)}, helpers)
 
+    async def _known(self, names: list[str]) -> list[str | None]:
+        return (await self.bench.ask("signatures", text="", names=names))["signatures"]
+
+    async def _nearest(self, name: str) -> str:
+        """A hint is not worth failing for, so it is empty if the library cannot be read."""
+        try:
+            found: list[tuple[str, str]] = await self.link.call("nearest", name=name)
+            known = await self._known([each for each, _ in found])
+        except (Failure, Undecided):
+            return ""
+        lines = [
+            f"  {clip(text, 300)}" if text else f"  {each} (in {module}, not available here)"
+            for (each, module), text in zip(found, known, strict=True)
+        ]
+        return "\n".join([f"The nearest real names to `{name}`:", *lines]) if lines else ""
+
+    async def _explained(self, outcome: Outcome) -> str:
+        unknown = dict.fromkeys(name for error in outcome.errors for name in _UNKNOWN.findall(error))
+        hints = [await self._nearest(name) for name in list(unknown)[:3]]
+        return "\n\n".join(filter(None, [describe(outcome), *hints]))
+
     async def _described(self, candidate: Candidate, hole: int, outcome: Outcome) -> str:
-        text = describe(outcome)
+        text = await self._explained(outcome)
         if outcome.errors:
             self.failures.append(f"{candidate.proofs[hole - 1]}\n→ {clip(outcome.errors[0], 800)}")
         elif outcome.goals and not candidate.proofs[hole - 1].startswith("focus"):
@@ -139,21 +184,24 @@ class LeanTools:
         return await self._described(candidate, arguments.hole, await self.bench.check(candidate))
 
     async def goal(self, arguments: Goal) -> str:
-        return describe(await self.bench.check(self._candidate(arguments, _leaving_goals(arguments.tactics))))
+        candidate = self._candidate(arguments, _leaving_goals(arguments.tactics))
+        return await self._explained(await self.bench.check(candidate))
 
     async def try_tactics(self, arguments: TryTactics) -> str:
         found: list[str] = []
         for tactic in arguments.tactics:
             candidate = self._candidate(arguments, _leaving_goals(arguments.after, tactic))
             outcome = await self.bench.check(candidate, min(20, self.bench.terms.seconds))
-            found.append(f"## {tactic}\n{clip(describe(outcome), 10_000 // len(arguments.tactics))}")
+            found.append(
+                f"## {tactic}\n{clip(await self._explained(outcome), 10_000 // len(arguments.tactics))}"
+            )
         return "\n\n".join(found)
 
     async def automate(self, arguments: Automate) -> str:
         candidate = self._candidate(arguments, arguments.sketch)
         outcome = await self.bench.check(candidate)
         if outcome.errors or not outcome.goals:
-            return describe(outcome)
+            return await self._explained(outcome)
         names = tuple(
             d.name for d in outcome.report.declarations[: -len((await self.bench.baseline()).declarations)]
         )
@@ -168,10 +216,26 @@ class LeanTools:
         return "\n\n".join(found)
 
     async def lookup(self, arguments: Lookup) -> str:
-        found = (await self.bench.ask("signatures", text="", names=arguments.names))["signatures"]
+        found = zip(arguments.names, await self._known(arguments.names), strict=True)
         return "\n".join(
-            text or f"`{name}` is unknown here." for name, text in zip(arguments.names, found, strict=True)
+            [text or f"`{name}` is unknown here. {await self._nearest(name)}".strip() for name, text in found]
         )
+
+    async def search(self, arguments: Search) -> str:
+        try:
+            found = await self.link.call("search", query=arguments.query, limit=arguments.limit)
+        except (Failure, Undecided) as error:
+            raise Refused(f"The search failed: {error}") from None
+        hits = [Hit(**each) for each in found]
+        shown: list[str] = []
+        for hit, known in zip(hits, await self._known([hit.name for hit in hits]), strict=True):
+            lack = "not available at this place" if hit.own else "not imported; see `propose_import`"
+            shown.append(clip(hit.text, 1000) + ("" if known else f" ({lack})"))
+        return "\n\n".join(shown) or "Nothing was found."
+
+    async def propose_import(self, arguments: ProposeImport) -> str:
+        await self.link.call("propose_import", module=arguments.module, reason=arguments.reason)
+        return "The operator has been asked. Go on without that import if you can, and otherwise give up."
 
     async def submit(self, arguments: Submit) -> str | Done:
         given = self._candidate(arguments, arguments.proof)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from ..agents.job import Job
@@ -10,6 +10,7 @@ from ..core.budget import Purse
 from ..core.errors import Refused
 from ..core.ladder import Outcome
 from ..core.text import clip
+from ..lean import search as library
 from ..lean.bench import Bench
 from ..lean.resident import Reply as LeanReply
 from ..store.tables import Attempt, Reply, Trace
@@ -139,6 +140,13 @@ class Desk:
                 self.session, name, signature, self.attempt.rung, trusted=False
             )
             self._scribe.propose(rewrite, "statement", reason, signature, self.attempt)
+
+    async def search(self, query: str, limit: int) -> list[dict[str, object]]:
+        hits = await library.search(self.session.workspace, self.session.snapshot, query, limit)
+        return [asdict(hit) for hit in hits]
+
+    async def nearest(self, name: str) -> list[tuple[str, str]]:
+        return await library.nearest_names(self.session.workspace, self.session.snapshot, name)
 
     async def propose_import(self, module: str, reason: str) -> None:
         async with self.session.lock:

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import AsyncGenerator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import Protocol
 
 from .artifacts import Artifacts, link
 from .bench import Desk
@@ -20,6 +21,10 @@ from .survey import Survey
 
 # Requests that do not search.
 QUICK = ("check", "gate", "vet", "tidy", "signatures")
+
+
+class Closable(Protocol):
+    async def close(self) -> None: ...
 
 
 class Workspace:
@@ -36,12 +41,16 @@ class Workspace:
         self.pool = Pool(limits, self.scratch)
         self._compiled: dict[tuple[str, str], asyncio.Task[Path]] = {}
         self._asking_lake = asyncio.Lock()
+        # What others keep for as long as the workspace is open, such as the search index.
+        self.attached: dict[str, Closable] = {}
 
     async def close(self) -> None:
         for task in self._compiled.values():
             task.cancel()
         await asyncio.gather(*self._compiled.values(), return_exceptions=True)
         await self.pool.close()
+        for each in self.attached.values():
+            await each.close()
         self.artifacts.prune(keep=3 * len(self.survey.units) + 20)
         shutil.rmtree(self.scratch, ignore_errors=True)
 

@@ -1,6 +1,7 @@
 import Formalize.Document
 import Formalize.Gate
 import Formalize.Tidy
+import Formalize.Library.Pattern
 import Formalize.Auto.Refute
 import Formalize.Discover.Main
 /-! The resident checker: one process for one module, which answers questions about its commands. -/
@@ -163,6 +164,7 @@ def main : IO Unit := do
     | "vet" => vet doc request
     | "tidy" => tidy doc request
     | "signatures" => signatures doc request
+    | "matches" => Library.ownMatches doc.project doc.final request
     | "auto" => atHole doc request (Auto.run doc.project request)
     | "discover" => atHole doc request (Discover.run doc.project request)
     | "refute" => atHole doc request (Auto.refute doc.project request)

@@ -1,0 +1,72 @@
+"""Measures library search: how often the right lemma is among the first ten, and how fast a warm query is.
+
+uv run python benchmarks/search.py
+"""
+
+import asyncio
+import statistics
+import sys
+import tempfile
+import time
+import tomllib
+from pathlib import Path
+
+from formalize.app.session import Session, open_session
+from formalize.app.settings import load
+from formalize.lean.launcher import Place
+from formalize.lean.project import Location
+from formalize.lean.search import search
+
+QUERIES = Path(__file__).with_name("queries.toml")
+COLD_FILE = "example (xs : List Nat) : xs.reverse.reverse = xs := by exact?\n"
+OTHER_KINDS = ("length_map", "List.length (List.map _ _)", "_ ∣ _ → _ ∣ _")
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+async def timed(session: Session, query: str) -> tuple[list[str], float]:
+    began = time.perf_counter()
+    hits = await search(session.workspace, session.snapshot, query)
+    return [hit.name for hit in hits], time.perf_counter() - began
+
+
+async def cold_exact(session: Session, folder: Path) -> float:
+    (folder / "Cold.lean").write_text(COLD_FILE, encoding="utf-8")
+    began = time.perf_counter()
+    done = await session.workspace.launcher.run(["lean", "Cold.lean"], Place(folder))
+    if done.code != 0:
+        sys.exit(done.output)
+    return time.perf_counter() - began
+
+
+async def measure(folder: Path) -> None:
+    (file := folder / "Empty.lean").write_text("example : True := trivial\n", encoding="utf-8")
+    async with open_session(Location.find(file), load(folder, {}, say), say) as session:
+        print(f"first query, with any indexing: {(await timed(session, 'add_comm'))[1]:.1f} s")
+        times: list[float] = []
+        for group, queries in tomllib.loads(QUERIES.read_text(encoding="utf-8")).items():
+            ranks: list[int] = []
+            for query, right in queries.items():
+                names, seconds = await timed(session, query)
+                times.append(seconds)
+                if found := [rank for rank, name in enumerate(names, 1) if name in right]:
+                    ranks.append(found[0])
+                else:
+                    print(f"  missed {right[0]} for “{query}”: {', '.join(names[:4])}")
+            print(
+                f"{group}: {len(ranks)} of {len(queries)} in the first ten, {ranks.count(1)} in first place"
+            )
+        for query in OTHER_KINDS:
+            names, seconds = await timed(session, query)
+            print(f"{query}: {seconds * 1000:.0f} ms, {', '.join(names[:3])}")
+        warm = statistics.median(times)
+        cold = statistics.median([await cold_exact(session, folder) for _ in range(3)])
+        print(f"warm query: median {warm * 1000:.0f} ms, slowest {max(times) * 1000:.0f} ms")
+        print(f"exact? in a cold file: {cold:.1f} s, {cold / warm:.0f} times the median")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        asyncio.run(measure(Path(scratch).resolve()))

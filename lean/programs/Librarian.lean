@@ -1,0 +1,3 @@
+import Formalize.Library.Main
+
+def main : IO Unit := Formalize.Library.main

@@ -1,0 +1,81 @@
+"""A workspace's library: its index in the user's cache, and its librarian."""
+
+import asyncio
+import json
+import time
+from pathlib import Path
+
+from ...core.text import counted, digest
+from ..install import cache_folder, filling
+from ..launcher import PROGRAMS
+from ..workspace import Workspace
+from .index import Index, Row
+from .librarian import Librarian, built_modules
+
+_BATCH = 25
+# What decides the index's content.
+_RECIPE = (
+    PROGRAMS / "Formalize" / "Library" / "Main.lean",
+    *(Path(__file__).with_name(name) for name in ("index.py", "words.py")),
+)
+
+
+async def _build(file: Path, librarian: Librarian, workspace: Workspace) -> None:
+    say = workspace.launcher.say
+    say(f"Indexing {counted(len(librarian.modules), 'library module')} for search, once.")
+    offered = set(librarian.modules)
+    await librarian.ask("catalogue", names=[])
+    modules = librarian.modules
+    if left_out := sorted(offered - set(modules)):
+        say(f"  Left out, since they cannot be imported with the rest: {', '.join(left_out[:8])}")
+    file.unlink(missing_ok=True)
+    index, told = Index.create(file), time.monotonic()
+    try:
+        for start in range(0, len(modules), _BATCH):
+            batch = modules[start : start + _BATCH]
+            found = (await librarian.ask("catalogue", workspace.limits.read_seconds, names=batch))["modules"]
+            for module, rows in zip(batch, found, strict=True):
+                index.add(Row(name, module, *rest) for name, *rest in rows)
+                await asyncio.sleep(0)
+            if time.monotonic() > told + 5:
+                say(f"  {start + len(batch):,} of {len(modules):,} modules")
+                told = time.monotonic()
+        index.finish()
+    finally:
+        index.close()
+    file.with_name("modules.json").write_text(json.dumps(modules), encoding="utf-8")
+
+
+class Library:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._opening = workspace, asyncio.Lock()
+        self._open: tuple[Index, Librarian] | None = None
+        self._dependencies = workspace.survey.dependencies
+
+    async def open(self) -> tuple[Index, Librarian]:
+        """Builds the index, if this toolchain with these dependencies has none yet."""
+        workspace = self._workspace
+        async with self._opening:
+            if self._open and self._dependencies.lean_path == workspace.survey.dependencies.lean_path:
+                return self._open
+            await self.close()
+            self._dependencies = workspace.survey.dependencies
+            modules, key = await asyncio.to_thread(built_modules, workspace)
+            folder = cache_folder() / "search" / digest(key, [file.read_bytes() for file in _RECIPE])
+            librarian = Librarian(workspace, modules)
+            try:
+                async with filling(folder) as needed:
+                    if needed:
+                        await _build(folder / "index.db", librarian, workspace)
+            except BaseException:
+                await librarian.close()
+                raise
+            librarian.modules = json.loads((folder / "modules.json").read_text(encoding="utf-8"))
+            self._open = Index.read(folder / "index.db"), librarian
+            return self._open
+
+    async def close(self) -> None:
+        opened, self._open = self._open, None
+        if opened:
+            opened[0].close()
+            await opened[1].close()
