@@ -126,6 +126,12 @@ def _redo(situation: Situation, node: Node) -> Task | None:
     return Task(rungs[0], node.name, again.question, without=bad) if rungs else None
 
 
+def _listed_above(blueprint: Blueprint, name: str) -> list[str]:
+    """A person can list parents in a circle, so only those that come earlier are waited for."""
+    node = blueprint[name]
+    return [p for p in node.listed if blueprint[p].module != node.module or blueprint[p].line < node.line]
+
+
 def agenda(situation: Situation) -> list[Task]:
     """Cheap work first, then work on what has been started, each in the order of the files."""
     blueprint = situation.blueprint
@@ -139,8 +145,16 @@ def agenda(situation: Situation) -> list[Task]:
                 tasks.append(Task(rungs[0], node.name, node.question, last=len(rungs) == 1))
         elif node.name in situation.filled and situation.status(node.name) == Status.CONDITIONAL:
             tasks += filter(None, [_redo(situation, node)])
+    # A search is quicker with proved parents, and those that automation can prove take it only a moment.
+    quick = {task.node for task in tasks if task.rung == Rung.AUTOMATION}
+    quick |= {
+        name for name in situation.busy if name in blueprint and situation.left(name)[:1] == [Rung.AUTOMATION]
+    }
+    moving = {*situation.busy, *(task.node for task in tasks)}
+    tasks = [
+        task for task in tasks if task.rung.paid or quick.isdisjoint(_listed_above(blueprint, task.node))
+    ]
     if situation.has_model:
-        moving = {*situation.busy, *(task.node for task in tasks)}
         roots = [node.name for node in nodes if not situation.by_agent(node.name)]
         for root in roots:
             if task := _refinement(situation, root, moving):
