@@ -51,7 +51,7 @@ class Publisher:
 
     def publish(self, board: Board) -> None:
         shown = self._shown
-        values = {name: "" for name in shown.cards.keys() - board.cards.keys()}
+        values = dict.fromkeys(shown.cards.keys() - board.cards.keys(), "")
         for name, card in board.cards.items():
             if (old := shown.cards.get(name)) is not card and old != card:
                 values[name] = _CARD.dump_json(card, exclude_defaults=True).decode()

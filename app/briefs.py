@@ -19,7 +19,7 @@ RELEVANT = 300
 def terms(session: Session, situation: Situation, task: Task) -> Terms:
     blueprint, node = session.blueprint, session.blueprint[task.node]
     bad = [name for name in blueprint.nodes if situation.status(name) in (Status.BROKEN, Status.REFUTED)]
-    banned = {name: "is broken or false, or rests on something that is" for name in blueprint.affected(bad)}
+    banned = dict.fromkeys(blueprint.affected(bad), "is broken or false, or rests on something that is")
     banned |= dict.fromkeys(blueprint.affected(task.without), "has no proof in sight")
     if situation.by_agent(node.name) or any(map(situation.by_agent, node.listed)):
         others = blueprint.unfinished - blueprint.under(node.parents)
