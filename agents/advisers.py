@@ -1,6 +1,8 @@
 """The roles that only give opinions: the three checks, the informal prover and the discussion partner."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 from ..core.text import clip
 from .loop import Agent, Arguments, Done, Tool, together
@@ -18,7 +20,7 @@ async def _answered(answer: Answer) -> Done:
     return Done(answer)
 
 
-async def ask(agent: Agent, role: str, prompt: str, **variables: object) -> Answer | None:
+async def ask(agent: Agent, role: str, prompt: str, **variables: Any) -> Answer | None:
     """One question to a fresh conversation."""
     return await agent.converse(role, prompt, [Tool("answer", Answer, _answered)], **variables)
 
@@ -45,12 +47,9 @@ async def informal_proof(agent: Agent, claim: str) -> str:
         proof = (
             await agent.converse("informal", "generator", claim=claim, proof=proof, objection=objection) or ""
         )
-
-        async def verified(proof: str = proof) -> Answer | None:
-            return await ask(agent, "informal", "verifier", claim=claim, proof=proof)
-
+        verified = partial(ask, agent, "informal", "verifier", claim=claim, proof=proof)
         # The first verification finds most faults, so the others are paid for only after it.
-        answers = [await verified()]
+        answers: list[Answer | None] = [await verified()]
         if answers[0] and answers[0].yes:
             answers += await together(*(verified() for _ in range(agent.job.informal_agreement - 1)))
         if all(answer and answer.yes for answer in answers):

@@ -1,6 +1,7 @@
 """What a prover is given, and what it gives back."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from pydantic import TypeAdapter
 
@@ -9,7 +10,7 @@ from ..lean.automation import Lemmas
 from ..lean.bench import Terms
 from ..lean.splice import Setting
 
-ROLES = ("prover", "planner", "refiner", "check", "informal", "partner")
+Role = Literal["prover", "planner", "refiner", "check", "informal", "partner"]
 
 
 @dataclass(frozen=True)

@@ -80,12 +80,16 @@ def _text(text: str) -> Block:
     return {"type": "text", "text": text}
 
 
-def _shown(arguments: object) -> str:
-    if isinstance(arguments, dict):
-        pairs: Any = arguments
-        return "\n".join(f"{key}: {_shown(value)}" for key, value in pairs.items() if value not in ("", []))
-    items: Any = arguments
-    return "".join(f"\n- {_shown(item)}" for item in items) if isinstance(arguments, list) else str(arguments)
+def _shown(arguments: Any) -> str:
+    if hasattr(arguments, "items"):
+        return "\n".join(
+            f"{key}: {_shown(value)}" for key, value in arguments.items() if value not in ("", [])
+        )
+    return (
+        "".join(f"\n- {_shown(item)}" for item in arguments)
+        if hasattr(arguments, "append")
+        else str(arguments)
+    )
 
 
 class Agent:

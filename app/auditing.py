@@ -62,12 +62,10 @@ async def _examples_named(workspace: Workspace, names: set[str], say: Say) -> di
     rewritten: dict[str, str] = {}
     for name, module in (await reader.read(texts, {})).items():
         edits = [
-            Edit(
-                *(command.start + at for at in characters(command.text, naming.head)),
-                naming.replacement(command.text),
-            )
+            Edit(command.start + start, command.start + stop, naming.replacement(command.text))
             for command in module.reading.commands
             if (naming := command.outline.naming) and naming.name in names
+            for start, stop in [characters(command.text, naming.head)]
         ]
         if edits:
             rewritten[name] = patch.apply(module.source.raw, source.in_raw(module.source.raw, edits))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from pydantic import TypeAdapter
+from sqlmodel import col
 
 from ..core import patch
 from ..core.blueprint import Standing
@@ -108,7 +109,7 @@ class Journal:
     def _take_back(self, revision: Revision, texts: Texts) -> None:
         for file, (before, after) in texts.items():
             source.replace(self._root / file, after, before)
-        self._store.remove(Revision, Revision.id == revision.id)  # pyright: ignore[reportArgumentType]
+        self._store.remove(Revision, col(Revision.id) == revision.id)
 
     def recover(self) -> None:
         """Settles a write that a crash interrupted, by what the files hold."""

@@ -108,7 +108,9 @@ class Original:
 def _pins(root: Path) -> object:
     file = root / "lake-manifest.json"
     try:
-        packages = json.loads(source.read(file)).get("packages", []) if file.is_file() else []
+        packages: list[dict[str, str]] = (
+            json.loads(source.read(file)).get("packages", []) if file.is_file() else []
+        )
         return sorted(
             (each["name"], each.get("url", ""), each.get("rev", ""), each.get("dir", "")) for each in packages
         )

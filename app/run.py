@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager
 
+from sqlmodel import col
+
 from ..core.errors import Problem, Refused
 from ..core.ladder import Outcome
 from ..core.text import counted
@@ -60,8 +62,8 @@ async def _revert_disagreements(supervisor: Supervisor, report: Report) -> bool:
             except (Refused, Problem):
                 continue
             session.store.change(
-                Revision, Revision.reverses == attempt.revision, author="audit", kind="revert"
-            )  # pyright: ignore[reportArgumentType]
+                Revision, col(Revision.reverses) == attempt.revision, author="audit", kind="revert"
+            )
             session.history.save(
                 attempt,
                 outcome=Outcome.FAILED,
@@ -96,9 +98,8 @@ def opening(supervisor: Supervisor) -> list[str]:
     holes = sum(len(node.holes) for node in nodes)
     if not holes:
         return []
-    lines = [
-        f"{counted(holes, 'hole')} in {counted(sum(bool(node.holes) for node in nodes), 'declaration')} ({supervisor.scope.describe(session)})"
-    ]
+    holed = counted(sum(bool(node.holes) for node in nodes), "declaration")
+    lines = [f"{counted(holes, 'hole')} in {holed} ({supervisor.scope.describe(session)})"]
     if supervisor.has_model:
         model = settings.roles()["prover"].name
         lines.append(

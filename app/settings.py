@@ -3,13 +3,13 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, get_args
 
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..agents.client import key_of
-from ..agents.job import ROLES, Model
+from ..agents.job import Model, Role
 from ..core.errors import Problem
 from ..core.node import Policy
 from ..lean import source
@@ -37,7 +37,7 @@ class Settings(BaseModel):
 
     # `NAME`, `ENDPOINT:NAME` or `none`. Unset, each role has its own default.
     model: str | None = None
-    models: dict[Literal[ROLES], str] = {}  # pyright: ignore[reportInvalidTypeForm]
+    models: dict[Role, str] = {}
     endpoints: dict[str, Endpoint] = {}
     workers: int = Field(4, ge=1, le=256)
     budget: float = Field(5, ge=0)
@@ -86,9 +86,9 @@ class Settings(BaseModel):
         """Each role's model. Empty if no model is to be used, or there is no key for the prover's."""
         if self.model == "none":
             return {}
-        chosen: dict[str, str] = self.models
+        chosen = {str(role): name for role, name in self.models.items()}
         main = self.model or STRONG
-        names = dict.fromkeys(ROLES, main)
+        names: dict[str, str] = dict.fromkeys(get_args(Role), main)
         if main.startswith("claude-"):
             names["check"] = main if "haiku" in main else QUICK
             names["partner"] = QUICK if chosen.get("prover", main) != QUICK else STRONG

@@ -149,9 +149,8 @@ def node_text(store: Store, board: Board, name: str, traces: bool) -> str:
             if attempt.id in costs
             else ""
         )
-        lines = [
-            f"Attempt {attempt.id}: {' '.join(filter(None, [attempt.rung, attempt.model]))}, {attempt.outcome} in {seconds:.1f} s{cost}"
-        ]
+        who = f"{attempt.rung} {attempt.model}".strip()
+        lines = [f"Attempt {attempt.id}: {who}, {attempt.outcome} in {seconds:.1f} s{cost}"]
         entries = transcript(store.rows(Trace, Trace.attempt == attempt.id)) if traces else []
         details = [
             *(f"[{kind}] {text}" for kind, text in entries),

@@ -68,9 +68,8 @@ def complaints(root: str, parents: Mapping[str, Collection[str]], drafted: Colle
     found: list[str] = []
     for group in nx.strongly_connected_components(graph):
         if len(group) > 1 or any(graph.has_edge(name, name) for name in group):
-            cycle = [edge[0] for edge in nx.find_cycle(graph.subgraph(group))]
-            found.append(f"These form a cycle, each using the next: {' → '.join([*cycle, cycle[0]])}.")
-    needed = nx.descendants(graph, root) | {root}
+            found.append(f"These form a cycle, each resting on the others: {', '.join(sorted(group))}.")
+    needed = set(nx.dfs_preorder_nodes(graph, root))
     found += [
         f"`{name}` is an orphan: nothing on the way to `{root}` lists it. List it as a parent, or leave it out."
         for name in drafted

@@ -1,6 +1,7 @@
 """What the given nodes say as the files now stand, in the form that the audit compares."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from pydantic import TypeAdapter
 
@@ -40,7 +41,7 @@ async def anchors(workspace: Workspace, snapshot: Snapshot, names: Iterable[str]
     for group, kind in groups:
         if not group:
             continue
-        places = {}
+        places: dict[str, Path] = {}
         for home in group:
             module = snapshot.modules[home]
             places |= await workspace.imports_of(module.source) | {

@@ -129,7 +129,7 @@ class LanguageServer:
         copy = self._workspace.survey.copy.folder
         places: list[str] = []
         for link in links or ():
-            path = Path(unquote(urlparse(link.target_uri).path))
+            path = Path(unquote(urlparse(str(link.target_uri)).path))
             shown = path.relative_to(copy) if path.is_relative_to(copy) else path
             places.append(f"{shown}:{link.target_selection_range.start.line + 1}")
         return "\n".join(dict.fromkeys(places))

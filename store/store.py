@@ -1,17 +1,17 @@
 """Reads and writes the tables. Each call is one transaction."""
 
 import time
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, delete, func, update
+from sqlalchemy import ColumnElement, Select, and_, delete, func, update
 from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import Session, SQLModel, col, select
 
 from .database import FILE, open_database
-from .tables import Attempt, Fact, Reply, Shown, Spend, Trace, Verdict
+from .tables import Attempt, Fact, Reply, Spend, Trace, Verdict
 
 Row = TypeVar("Row", bound=SQLModel)
 Condition = ColumnElement[bool] | bool
@@ -91,16 +91,10 @@ class Store:
         """Dollars, tokens and requests for each `node`, `role`, `model` or `attempt`."""
         group: Any = getattr(Spend, by)
         tokens = Spend.input_tokens + Spend.output_tokens + Spend.cache_read_tokens + Spend.cache_write_tokens
-        query: Any = (
-            select(group, func.total(Spend.usd), func.sum(tokens), func.count()).where(*where).group_by(group)
-        )
-        with self._session() as session:
-            found: Sequence[Any] = session.exec(query).all()
-        return {row[0]: (row[1], row[2], row[3]) for row in found}
-
-    def shown_version(self) -> int:
-        with self._session() as session:
-            return session.exec(select(func.max(Shown.version))).one() or 0
+        query = Select[Any, float, int, int](group, func.total(Spend.usd), func.sum(tokens), func.count())
+        with self._engine.connect() as connection:
+            found = connection.execute(query.where(*map(and_, where)).group_by(group))
+            return {key: (usd, tokens, requests) for key, usd, tokens, requests in found}
 
     def prune(self, days: float) -> int:
         """Deletes the traces of attempts that ended longer ago, and gives the space back."""

@@ -26,9 +26,9 @@ for _name in list(os.environ):
 
 
 @pytest.fixture(autouse=True)
-def config(tmp_path, monkeypatch):
+def config(tmp_path_factory, monkeypatch):
     """The user's settings folder."""
-    (folder := tmp_path / "config").mkdir()
+    folder = tmp_path_factory.mktemp("config")
     monkeypatch.setenv("FORMALIZE_CONFIG", str(folder))
     return folder
 

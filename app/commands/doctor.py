@@ -26,7 +26,7 @@ def _toolchain(location: Location | None) -> Finding:
     wanted = toolchain.pinned(folder) or "Lean"
     return (
         None,
-        f"{wanted} is not installed. Install elan, or let the first run fetch it from conda-forge (740 MiB, 3.7 GB on disk).",
+        f"{wanted} is not installed. Install elan, or let the first run fetch it from conda-forge (740 MiB).",
     )
 
 

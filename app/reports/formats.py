@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 
 import jinja2
 from rich.cells import cell_len, chop_cells
@@ -57,7 +58,7 @@ def render(template: str, **variables: object) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    filters = {
+    filters: Any = {
         "beside": side_by_side,
         "code": code,
         "fenced": fenced,

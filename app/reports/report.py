@@ -90,9 +90,8 @@ class Report:
                 "Native evaluation (native_decide, bv_decide) is permitted, so Lean's compiler is trusted."
             )
         if self.amendments:
-            found.append(
-                f"The operator approved a changed statement of {', '.join(dict.fromkeys(a.target for a in self.amendments))}."
-            )
+            amended = ", ".join(dict.fromkeys(amendment.target for amendment in self.amendments))
+            found.append(f"The operator approved a changed statement of {amended}.")
         if loose := [
             each.step.name for each in self.audit.judgements if not each.anchored and not each.missing
         ]:

@@ -1,0 +1,139 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from formalize.core import patch
+from formalize.core.agenda import Situation, agenda
+from formalize.core.blueprint import Blueprint, resolve
+from formalize.core.budget import SHORTEST_REPLY, Quote
+from formalize.core.errors import Problem, Refused
+from formalize.core.ladder import Outcome, Rung, Tried, mark, rungs_left
+from formalize.core.node import Hole, Node, Policy, Status
+from formalize.core.plan import Lemma, docstring
+from formalize.core.text import visible
+
+HOLE = (Hole(1, ("⊢ False",)),)
+
+
+def node(name, **fields):
+    return Node(name, "theorem", "M", "M.lean", 1, name, name, question=name, **fields)
+
+
+@st.composite
+def blueprints(draw):
+    names = [f"n{i}" for i in range(draw(st.integers(1, 8)))]
+    flaws = st.sampled_from(
+        [{}, {}, {}, {"holes": HOLE}, {"errors": ("x",)}, {"axioms": ("bad",)}, {"axioms": ("sorryAx",)}]
+    )
+    return Blueprint(
+        node(name, uses=tuple(draw(st.sets(st.sampled_from(names), max_size=2))), **draw(flaws))
+        for name in names
+    )
+
+
+@given(blueprints())
+def test_a_node_is_proved_exactly_when_nothing_under_it_is_flawed(blueprint):
+    for name, standing in blueprint.standings(Policy(), {}).items():
+        under = blueprint.ordered(blueprint.under([name]))
+        assert (standing.status == Status.PROVED) == (not any(n.holes or n.errors or n.axioms for n in under))
+        assert all(name in blueprint.affected([other.name]) for other in under)
+
+
+def test_names_resolve_by_their_ends():
+    names = ["A.bound", "B.bound", "B.«Lemma 2.1»", "main@X", "main@Y", "rebound"]
+    assert resolve("A.bound", names) == "A.bound"
+    assert resolve("Lemma 2.1", names) == "B.«Lemma 2.1»"
+    for ambiguous in ("bound", "main"):
+        with pytest.raises(Problem, match="could mean"):
+            resolve(ambiguous, names)
+    with pytest.raises(Problem, match=r"Did you mean A\.bound"):
+        resolve("A.buond", names)
+
+
+def test_what_was_paid_for_is_not_tried_again_when_only_its_surroundings_change():
+    hard = node("a", holes=HOLE, surroundings="old")
+    history = [
+        Tried(rung, Outcome.FAILED, "a", "old", "why", rung == Rung.PROVER)
+        for rung in (Rung.AUTOMATION, Rung.PROVER)
+    ]
+    assert mark(hard, history).status == Status.STUCK
+    assert rungs_left(hard, history, True, True) == []
+    assert rungs_left(replace(hard, surroundings="new"), history, True, True) == [Rung.AUTOMATION]
+    assert rungs_left(replace(hard, question="other"), history, True, True) == [Rung.AUTOMATION, Rung.PROVER]
+
+
+def paid_work(nodes, failed=(), **fields):
+    blueprint = Blueprint(nodes)
+    history = {n.name: [Tried(Rung.AUTOMATION, Outcome.FAILED, n.question, "")] for n in nodes}
+    for name in failed:
+        history[name].append(Tried(Rung.PROVER, Outcome.FAILED, name, "", last=True))
+    marks = {n.name: found for n in nodes if (found := mark(n, history[n.name]))}
+    authors = {name: "planner" for name in blueprint.nodes if name.startswith("lemma")}
+    situation = Situation(
+        blueprint,
+        blueprint.standings(Policy(), marks),
+        history,
+        authors,
+        set(blueprint.nodes),
+        has_model=True,
+        **fields,
+    )
+    return [(task.rung, task.node, *task.without) for task in agenda(situation)]
+
+
+def test_money_goes_down_a_plan_and_failures_go_to_the_refiner():
+    lemma, top, other = (
+        node("lemma", holes=HOLE),
+        node("top", holes=HOLE, listed=("lemma",)),
+        node("other", holes=HOLE),
+    )
+    assert paid_work([lemma, top]) == [(Rung.PROVER, "top")]
+    assert paid_work([lemma, node("top", uses=("lemma",))]) == [(Rung.PROVER, "lemma")]
+    assert paid_work([lemma, top, other], failed=["top"]) == [(Rung.REFINER, "top"), (Rung.DIRECT, "other")]
+    assert paid_work([lemma, top], failed=["top"], rounds=0) == []
+
+
+def test_a_conditional_proof_over_a_stuck_parent_is_redone_without_it():
+    nodes = [node("base", holes=HOLE, listed=("x",)), node("x"), node("top", uses=("base",))]
+    assert (Rung.AUTOMATION, "top", "base") in paid_work(nodes, failed=["base"], filled={"top"})
+    assert all(name != "top" for _, name, *_ in paid_work(nodes, failed=["base"]))
+
+
+@given(st.floats(0, 1), st.floats(1e-7, 1e-4), st.floats(0, 3))
+def test_a_granted_reply_fits_the_room(prompt, rate, room):
+    quote = Quote(prompt, rate, 32_000)
+    tokens = quote.affordable(room)
+    assert tokens == 0 or (SHORTEST_REPLY <= tokens <= 32_000 and quote.cost(tokens) <= room)
+
+
+TEXTS = st.lists(st.sampled_from(["a\n", "b\r\n", "  simp\n", "\n", "𝔽"]), max_size=12).map("".join)
+
+
+@given(TEXTS, TEXTS)
+def test_a_patch_applies_and_reverses(before, after):
+    edits = patch.between(before, after)
+    assert patch.apply(before, edits) == after
+    assert patch.apply(after, patch.reverse(after, patch.record(before, edits))) == before
+
+
+def test_a_patch_is_found_among_lookalikes_after_the_file_moved_on():
+    before = "theorem a : A := by\n  simp\n\ntheorem b : B := by\n  sorry\n"
+    after = before.replace("sorry", "simp")
+    hunks = patch.record(before, patch.between(before, after))
+    moved = "theorem c : C := by\n  simp\n\n" + after
+    assert patch.apply(moved, patch.reverse(moved, hunks)) == "theorem c : C := by\n  simp\n\n" + before
+    with pytest.raises(Refused):
+        patch.reverse(moved.replace("B := by\n  simp", "B := by\n  omega"), hunks)
+
+
+@given(st.text("-/ a\n", min_size=1), st.text("-/ a"))
+def test_prose_cannot_leave_its_docstring(prose, sketch):
+    inner = docstring(Lemma("", prose, sketch)).removeprefix("/-- ").removesuffix(" -/\n")
+    assert "-/" not in inner
+    assert "/-" not in inner
+
+
+def test_escape_codes_are_spelt_out():
+    assert visible("a\x1b[2J\u202e\tb\r\n") == "a\\x1b[2J\\u202e\tb\n"

@@ -1,0 +1,225 @@
+"""The checker, the gate and what is written, on real Lean."""
+
+import asyncio
+
+import psutil
+import pytest
+
+from formalize.app import fills
+from formalize.core.errors import Refused
+from formalize.lean.bench import Bench, Terms
+from formalize.lean.langserver import LanguageServer
+from formalize.lean.polish import polish
+from formalize.lean.splice import Candidate
+
+
+def bench(session, name, **terms):
+    return Bench(session.desk(name), session.snapshot.origin(name).setting, Terms(**terms))
+
+
+async def written(session, name, script, helpers=""):
+    at = bench(session, name)
+    candidate, outcome = await polish(at, Candidate({0: script}, helpers))
+    assert outcome.acceptable, outcome
+    (await fills.fill(session, name, at.setting, candidate, "test")).apply()
+    return session.blueprint[name].text
+
+
+async def test_the_gate_stops_text_before_it_is_elaborated(project, opened):
+    project.write(
+        "A.lean",
+        'import Lean\nmacro "wrap" t:doSeq : tactic => `(tactic| run_tac $t)\ntheorem t : 1 = 1 := sorry\n',
+    )
+    proofs = [
+        "run_tac pure ()",
+        "wrap pure ()",
+        "exact by_elab pure (Lean.mkConst `x)",
+        "exact unsafe rfl",
+        "native_decide",
+        "decide +native",
+        "decide (config := { native := true })",
+        "simp (maxSteps := Nat.succ 3)",
+        "set_option debug.skipKernelTC true in rfl",
+        'have := include_str "A.lean"\nrfl',
+        "let rec @[simp] x : True := trivial\nrfl",
+        "exact sorryAx _ false",
+        "rfl)\ntheorem u : True := (by trivial",
+        "rfl\n#exit",
+        "rfl /-",
+    ]
+    helpers = [
+        "axiom a : False",
+        "instance : Add Nat := ⟨Nat.mul⟩",
+        'notation "x" => 1',
+        "@[simp] theorem h : True := trivial",
+        "set_option autoImplicit true",
+        "open Nat in theorem h : True := trivial",
+        "def d := 1",
+        "#eval 1",
+        "namespace N",
+        "theorem h._unsafe_rec : True := trivial",
+        "theorem h : True := by run_tac pure ()",
+        "/-- takes the theorem's place -/",
+        "theorem h : True := trivial /-",
+    ]
+    async with opened("A.lean") as session:
+        at = bench(session, "t")
+        for candidate in [*(Candidate({0: p}) for p in proofs), *(Candidate({0: "rfl"}, h) for h in helpers)]:
+            outcome = await at.check(candidate)
+            assert outcome.errors and outcome.errors[0].startswith("Refused"), (candidate, outcome.errors)
+        honest = [
+            "simp (config := { maxSteps := 50, decide := true })",
+            "decide +kernel",
+            'have _ := "run_tac #eval" -- sorry\nrfl',
+            "exact (rfl : #[1].size = 1)",
+        ]
+        for script in honest:
+            assert (
+                outcome := await at.check(
+                    Candidate({0: script}, "/-- Doc. -/\nprivate theorem h : True := trivial")
+                )
+            ).closes, outcome.errors
+
+
+async def test_a_check_sees_what_the_real_build_would(project, opened):
+    project.write(
+        "A.lean",
+        """
+        def f (n : Nat) := n + 0
+        @[simp] theorem f_eq (n : Nat) : f n = n := rfl
+        theorem with_aux : True := trivial where aux : 2 = 2 := rfl
+        theorem dsimped (n : Nat) : f n = n := by sorry
+        theorem uses_aux : 2 = 2 := sorry
+        section
+        variable (h : 1 < 0)
+        def pulls : Fin 0 := ⟨1, sorry⟩
+        example : 2 < 0 := by sorry
+        end
+        theorem loops : ∀ n : Nat, n < 0
+          | n => sorry
+        theorem captured : step = step := rfl
+        theorem early : 3 = 3 := by sorry
+        theorem late : id step = step := rfl
+        """,
+    )
+    async with opened("A.lean") as session:
+
+        async def errors(name, script):
+            return " ".join((await bench(session, name).check(Candidate({0: script}))).errors)
+
+        assert not await errors("dsimped", "dsimp")
+        assert not await errors("uses_aux", "exact with_aux.aux")
+        assert "changes what `pulls` declares" in await errors("pulls", "exact h")
+        assert not await errors(next(name for name in session.blueprint.nodes if "example" in name), "omega")
+        assert "terminat" in await errors("loops", "exact loops n")
+        assert "Unknown" in await errors("early", "exact late ▸ rfl")
+        with pytest.raises(Refused):
+            await written(session, "early", "exact step", "theorem step : 3 = 3 := rfl")
+
+
+async def test_what_is_written_is_short_laid_out_and_free_of_warnings(project, opened, launcher):
+    text = """
+        theorem search (a b : Nat) : a + b = b + a := by
+          sorry
+        theorem term (p q : Prop) (hp : p) (hq : q) : p ∧ q := ⟨sorry, hq⟩ -- mine
+        theorem argument (n : Nat) : n = n := id sorry
+        theorem unused (n : Nat) (h : 0 < n) : n ≤ n + 1 := by
+          sorry
+        theorem block (xs : List Nat) :
+            xs.length + 0 = xs.length := sorry
+        theorem bullet (n : Nat) : n = n ∧ True := by
+          constructor
+          · sorry
+          · trivial
+        theorem each (b : Bool) : (b && b) = b := by cases b <;> sorry
+        """
+    project.write("A.lean", text)
+    async with opened("A.lean") as session:
+        assert (await written(session, "search", "skip\nsimp? [Nat.add_comm, Nat.mul_comm]")).endswith(
+            "by\n  simp only [Nat.add_comm]"
+        )
+        assert (await written(session, "term", "exact hp")).endswith("⟨hp, hq⟩")
+        assert (await written(session, "argument", "exact Eq.refl n")).endswith("id (Eq.refl n)")
+        assert (await written(session, "unused", "exact Nat.le_succ n")).endswith(
+            "by\n  have _ := h\n  exact Nat.le_succ n"
+        )
+        cases = "cases xs with\n| nil => rfl\n| cons => rfl"
+        assert (await written(session, "block", cases)).endswith(
+            ":= by\n  cases xs with\n  | nil => rfl\n  | cons => rfl"
+        )
+        assert "  · symm\n    exact" not in await written(session, "bullet", "symm\ntry exact rfl")
+        assert (await written(session, "each", "rfl")).endswith("cases b <;> rfl")
+    compiled = await asyncio.create_subprocess_exec(
+        launcher.toolchain.program("lean"), project.root / "A.lean", stdout=-1
+    )
+    assert (await compiled.communicate())[0] == b""
+    assert "⟨hp, hq⟩ -- mine\n" in project.read("A.lean")
+
+
+async def test_a_checker_that_hangs_dies_or_swells_decides_nothing_and_is_replaced(project, opened):
+    project.write(
+        "A.lean",
+        """
+        import Lean
+        elab "hang" : tactic => IO.sleep 600000
+        elab "swell" : tactic => do
+          let big ← IO.mkRef (Array.replicate (2 ^ 27 + (← IO.monoMsNow) % 2) 0)
+          IO.sleep 600000
+          big.modify (·.push 1)
+        theorem t : 1 = 1 := by sorry
+        """,
+    )
+    async with opened("A.lean", checker_memory_gib=0.8) as session:
+        at, good = bench(session, "t"), Candidate({0: "rfl"})
+        assert (await at.check(good)).acceptable
+        hung = await at.check(Candidate({0: "rfl\nhang"}), 0.1)
+        swollen = await at.check(Candidate({0: "swell\nrfl"}))
+        assert (hung.undecided, hung.closes, swollen.undecided) == (True, False, True)
+        assert "memory" in swollen.errors[0]
+        assert (await at.check(good)).acceptable
+        for process in psutil.Process().children(recursive=True):
+            if process.name() == "lean":
+                process.kill()
+        await at.check(good)
+        assert (await at.check(good)).acceptable
+
+
+async def test_only_what_a_change_affects_is_checked_again(project, opened):
+    project.lake(
+        A="def f (n : Nat) := n + 1\ntheorem base (n : Nat) : n < f n := by simp [f]\ntheorem other : 1 = 1 := by decide\n",
+        B="import P.A\ntheorem user : 3 < f 3 := base 3\ntheorem apart : 2 = 2 := by decide\n",
+    )
+    async with opened(checkers=3) as session:
+        filed = []
+        file_verdicts = session.store.file_verdicts
+        session.store.file_verdicts = lambda verdicts: (filed.extend(verdicts), file_verdicts(verdicts))
+
+        async def after(old, new):
+            filed.clear()
+            project.edit("P/A.lean", old, new)
+            await session.refresh()
+            return len(filed), {
+                name: each.status for name, each in session.standings().items() if each.status != "proved"
+            }
+
+        setting = session.snapshot.modules["P.B"].source.setting
+        assert await after("simp [f]", "sorry") == (1, {"base": "open", "user": "conditional"})
+        assert session.snapshot.modules["P.B"].source.setting == setting
+        assert await after("n < f n", "n ≠ f n") == (2, {"base": "open", "user": "broken"})
+        assert await after("n ≠ f n := by sorry", "n < f n := by simp [f]") == (0, {})
+
+
+async def test_the_language_server_answers_past_wide_letters(project, opened):
+    project.write(
+        "A.lean",
+        "/-- Twice. -/\ndef double (n : Nat) := n + n\ntheorem t (𝔞 : Nat) : /- 𝔽𝔽𝔽𝔽𝔽𝔽𝔽𝔽 -/ double 𝔞 = 𝔞 + 𝔞 := by\n  sorry\n",
+    )
+    async with opened("A.lean") as session:
+        server, source = LanguageServer(session.workspace), session.snapshot.modules["A"].source
+        try:
+            assert "Twice." in await server.hover(source, 3, 39)
+            assert await server.definition(source, 3, 39) == "A.lean:2"
+            assert await server.goal(source, 4, 3) == "𝔞 : Nat\n⊢ double 𝔞 = 𝔞 + 𝔞"
+            assert (await server.outline(source)).split() == ["2", "double", "3", "t"]
+        finally:
+            await server.close()
