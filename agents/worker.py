@@ -35,7 +35,7 @@ async def perform(link: Link, job: Job) -> Result:
     try:
         return await (_with_model(link, job) if job.rung.paid else without_model(link, job))
     except OutOfMoney:
-        return Result(Outcome.INTERRUPTED, "the budget is spent")
+        return Result(Outcome.INTERRUPTED, "it was paused, or the budget is spent")
     except Fatal as error:
         return Result(Outcome.INTERRUPTED, fatal=str(error))
     except (Refused, Rejected) as error:

@@ -48,7 +48,10 @@ async def vet(desk: Desk, lemma: Lemma) -> Vetted:
     else:
         found, text = await desk("vet", 60, mode | {"text": lean}), lean
         if found["refusal"] or not found["name"]:
-            reason = (stated if lean.split()[:1] == ["theorem"] and ":=" not in lean else found)["refusal"]
+            # Of the two readings, the one that parses has the real reason.
+            reason = min(
+                stated["refusal"] or "", found["refusal"] or "", key=lambda each: "not parse" in each
+            )
             raise Refused(f"Refused, because {reason or 'it declares nothing'}:\n{lean}")
         if found["theorem"]:
             text = covered(lean, (0, found["body"][0])).rstrip() + PLACEHOLDER

@@ -176,6 +176,14 @@ class Supervisor:
             if each.attempt.outcome == Outcome.RUNNING:
                 self.session.history.save(each.attempt, outcome=Outcome.INTERRUPTED)
 
+    async def halt(self) -> None:
+        """Stops every prover. One whose request is under way first gets the reply that is being paid for."""
+        paying = [each for each in self.running.values() if self.treasury.is_paying(each.attempt)]
+        self.treasury.halted.update(each.attempt.id for each in paying)
+        await self.stop(
+            [each for each in self.running.values() if each.attempt.id not in self.treasury.halted]
+        )
+
     def forgive(self, name: str) -> None:
         self._undecided.pop(name, None)
 
@@ -206,7 +214,9 @@ class Supervisor:
         if self._files_changed and not self._reading:
             self._files_changed, self._reading = False, True
             self.chore(self._read())
-        await self.stop([each for each in self.running.values() if self.fatal or self._outdated(each)])
+        if self.fatal:
+            await self.halt()
+        await self.stop([each for each in self.running.values() if self._outdated(each)])
         self.scribe.expire()
         situation = self.situation()
         affordable = not (self.treasury.exhausted or self.fatal)

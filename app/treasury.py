@@ -73,6 +73,11 @@ class Treasury:
         self._settled = asyncio.Event()
         self._resume_at = self._backoff = 0.0
         self.exhausted = False
+        # Attempts that get no further request.
+        self.halted: set[int] = set()
+
+    def is_paying(self, attempt: Attempt) -> bool:
+        return any(hold.spend.attempt == attempt.id for hold in self._holds.values())
 
     def set_budget(self, dollars: float) -> None:
         self.run.limit, self.exhausted = min(dollars, self._lifetime), False
@@ -97,6 +102,8 @@ class Treasury:
         while True:
             while (wait := self._resume_at - time.monotonic()) > 0:
                 await asyncio.sleep(wait + random.random() / 4)
+            if attempt.id in self.halted:
+                return {"denied": "run"}
             own = dollars.affordable(node.room)
             shared = min(dollars.affordable(self.run.room), tokens.affordable(self.tokens.room))
             granted = min(own, shared)
@@ -134,5 +141,6 @@ class Treasury:
         self._settled.set()
 
     def abandon(self, attempt: Attempt) -> None:
+        self.halted.discard(attempt.id)
         for spend in [key for key, hold in self._holds.items() if hold.spend.attempt == attempt.id]:
             self.settle(spend, None)

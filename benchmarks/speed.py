@@ -1,8 +1,8 @@
 """Ratios against plain Lean and Lake, each measured in the same run.
 
-    ./run tool python benchmarks/speed.py check [THEOREMS]
-    ./run tool python benchmarks/speed.py long-file
-    ./run tool python benchmarks/speed.py project PATH
+./run tool python benchmarks/speed.py check [THEOREMS]
+./run tool python benchmarks/speed.py long-file
+./run tool python benchmarks/speed.py project PATH
 """
 
 import asyncio
@@ -23,7 +23,10 @@ from formalize.lean.project import Location
 from formalize.lean.splice import Candidate
 
 STATEMENT = "theorem t{0} (xs : List Nat) (n : Nat) : (xs ++ [n]).length + {0} = xs.length + 1 + {0} := by\n"
-PROVED = STATEMENT + "  induction xs with\n  | nil => simp\n  | cons x xs ih => simp only [List.length_append]; grind\n\n"
+PROVED = (
+    STATEMENT
+    + "  induction xs with\n  | nil => simp\n  | cons x xs ih => simp only [List.length_append]; grind\n\n"
+)
 FORMALIZE = [sys.executable, "-m", "formalize.app"]
 
 
@@ -60,7 +63,9 @@ def check(folder, theorems="200"):
             return statistics.median(outcomes[1:])
 
     seconds = asyncio.run(warm())
-    print(f"after {theorems} theorems: cold {cold:.2f} s, warm {seconds * 1000:.0f} ms, {cold / seconds:.0f}× faster")
+    print(
+        f"after {theorems} theorems: cold {cold:.2f} s, warm {seconds * 1000:.0f} ms, {cold / seconds:.0f}× faster"
+    )
 
 
 def prove_long_file(folder):
@@ -78,7 +83,9 @@ def prove_long_file(folder):
 
 def project(folder, path, *targets):
     """A copy of a project that has no holes and no dependencies. `targets` are those of `lake build`."""
-    copy = shutil.copytree(path, folder / "project", ignore=shutil.ignore_patterns(".lake", ".git", ".formalize"))
+    copy = shutil.copytree(
+        path, folder / "project", ignore=shutil.ignore_patterns(".lake", ".git", ".formalize")
+    )
     built = timed(copy, "lake", "build", *targets)
     print(f"clean build {built:.0f} s", flush=True)
     for command in ("audit", "init"):

@@ -14,7 +14,7 @@ from ..core.text import clip, digest
 from . import sandbox, toolchain
 from .install import Say, cache_folder, filling
 from .process import Child
-from .sandbox import Sandbox
+from .sandbox import INSTALLED, Sandbox
 from .toolchain import TESTED, Toolchain
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -66,7 +66,8 @@ class Launcher:
             **(place.env or {}),
         }
         cwd = place.cwd or place.scratch
-        readable = [prefix, *place.readable, *place.lean_path]
+        toolchain_parts = [*(prefix / part for part in (*INSTALLED, "src/lean")), *prefix.glob("*-conda-*")]
+        readable = [*toolchain_parts, *place.readable, *place.lean_path]
         command = [self.toolchain.program(command[0]), *command[1:]]
         env = {name: value for name, value in env.items() if value}
         return await Child.start(self.sandbox.wrap(command, readable, [place.scratch], cwd), env, cwd, stderr)

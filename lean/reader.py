@@ -200,9 +200,10 @@ class Reader:
                 async with workspace.checker(source, urgent=True) as checker:
                     await self._judge(checker, commands, prints, todo)
 
-        async with asyncio.TaskGroup() as group:
-            for _ in range(min(workspace.limits.checkers, 1 + len(todo) // SHARE)):
-                group.create_task(share())
+        shares = [share() for _ in range(min(workspace.limits.checkers, 1 + len(todo) // SHARE))]
+        for failure in await asyncio.gather(*shares, return_exceptions=True):
+            if failure:
+                raise failure
         found = tuple(
             Command(start, text, outline, outline.report or self._verdicts[key].report, context)
             for start, (text, outline), key, context in zip(

@@ -12,8 +12,11 @@ from ..core.errors import Problem
 from .install import Say, cache_folder, install, is_complete
 from .toolchain import clean_environment
 
+# Of a folder that programs are installed in. Its other parts, such as /usr/src, can hold someone's files.
+INSTALLED = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include")
 LINUX = (
-    *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/sys/devices/system/cpu"),
+    *(f"{prefix}/{part}" for prefix in ("", "/usr", "/usr/local") for part in INSTALLED),
+    *("/usr/share", "/nix/store", "/sys/devices/system/cpu"),
     *("/etc/ld.so.cache", "/etc/alternatives", "/etc/localtime"),
 )
 MACOS = (

@@ -116,7 +116,7 @@ def test_faults_of_the_api_and_of_the_reply_cost_no_attempt(project, model):
         Reply([{"tool": "submit", "input": {"proof": 3}}, {"tool": "shell", "input": {}}]),
         calls(
             "check",
-            proof="\n".join(f"have h{i} : {i} = {'1 + ' * 900}0 := sorry" for i in range(8)) + "\nsorry",
+            proof="\n".join(f"have {'h' * 3000}{i} : True := sorry" for i in range(8)) + "\nsorry",
         ),
         says("", stop="model_context_window_exceeded"),
         Reply(status=400, error="prompt is too long"),

@@ -75,6 +75,17 @@ def test_the_report_of_an_unfinished_project_against_a_revision(project):
     assert set(report["files"]) == {"P.lean", "P/A.lean", "P/B.lean"}
 
 
+def test_files_that_are_audited_together_lend_each_other_no_proof(project):
+    for name, proof in (("A", "rfl"), ("B", "by stop rfl"), ("C", "by decide")):
+        project.write(f"{name}.lean", f"set_option warn.sorry false\ntheorem t : 1 = 1 := {proof}\n")
+    targets = project.run("audit", ".", "--format", "json", code=1).json["targets"]
+    assert {each["file"]: each["passed"] for each in targets} == {
+        "A.lean": True,
+        "B.lean": False,
+        "C.lean": True,
+    }
+
+
 def test_a_comparator_configuration_and_permitted_axioms(project):
     project.write("Challenge.lean", "axiom oracle : 2 < 1\ntheorem t : 2 < 1 := sorry\n")
     project.write("Solution.lean", "axiom oracle : 2 < 1\ntheorem t : 2 < 1 := oracle\n")

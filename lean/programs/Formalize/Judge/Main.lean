@@ -102,15 +102,16 @@ def judge (request : Json) : IO Json := do
     let vendored := (← field (Array String) request "vendored").map fun (folder : String) =>
       modToFilePath folder module "olean"
     vendored.findM? (·.pathExists)
-  let mut build : Build := {}
-  for module in ← field (Array String) request "modules" do
+  let modules ← field (Array String) request "modules"
+  let mut build : Build := { single := modules.size == 1 }
+  for module in modules do
     build ← build.add locate (readName module)
   unsafe enableInitializersExecution
   -- `Init` is always there, so a `prelude` file cannot put its own `propext` or `Nat.add` in its place.
   let library ← importModules (build.library.map ({ module := · })) {} (leakEnv := true) (loadExts := true)
   for (name, { info, .. }) in build.constants.toArray do
     if let some known := library.find? name then
-      unless sameTheorem known info do clash name
+      unless build.isRepeat known info do clash name
       build := { build with constants := build.constants.erase name }
   runMeta library ((examine request).run build |>.run' {})
 

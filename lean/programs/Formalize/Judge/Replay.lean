@@ -18,9 +18,14 @@ structure Build where
   /-- Modules of the toolchain and the dependencies that the project imports. -/
   library : Array Name := #[`Init]
   read : NameSet := {}
+  /-- Whether it is one module and its imports. -/
+  single : Bool
 
-def sameTheorem : ConstantInfo → ConstantInfo → Bool
+/-- Lean states an equation lemma again in each module that first needs it, and lets one module import
+two proofs of a theorem. Modules that are only judged together must not lend each other a proof. -/
+def Build.isRepeat (build : Build) : ConstantInfo → ConstantInfo → Bool
   | .thmInfo a, .thmInfo b => a.type == b.type && a.levelParams == b.levelParams
+    && (build.single || (userName a.name).isInternalDetail || a.value == b.value)
   | _, _ => false
 
 def clash (name : Name) : IO α := throw (.userError s!"clash: `{name}` is declared twice")
@@ -36,8 +41,7 @@ partial def Build.add (build : Build) (locate : Name → IO (Option System.FileP
   for imported in data.imports do build ← build.add locate imported.module
   for info in data.constants do
     match build.constants[info.name]? with
-    -- Lean states an equation lemma again in each module that first needs it.
-    | some earlier => unless sameTheorem earlier.info info do clash info.name
+    | some earlier => unless build.isRepeat earlier.info info do clash info.name
     | none => build := { build with constants := build.constants.insert info.name ⟨module, info⟩ }
   return build
 
