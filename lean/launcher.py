@@ -2,22 +2,20 @@
 
 import asyncio
 import os
-import re
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..core.errors import Problem
-from ..core.text import clip, digest
-from . import sandbox, toolchain
+from ..core.text import digest
+from . import executables, sandbox, toolchain
+from .executables import PROGRAMS
 from .install import Say, cache_folder, filling
 from .process import Child
 from .sandbox import INSTALLED, Sandbox
-from .toolchain import TESTED, Toolchain
+from .toolchain import Toolchain
 
-PROGRAMS = Path(__file__).parent / "programs"
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
@@ -42,10 +40,10 @@ class Finished:
 class Launcher:
     def __init__(self, chain: Toolchain, box: Sandbox, say: Say) -> None:
         self.toolchain, self.sandbox, self.say = chain, box, say
-        sources = [file.read_text(encoding="utf-8") for file in sorted(PROGRAMS.rglob("*.lean"))]
+        self._sources = executables.sources()
         # Names both the Lean and the programs that judge with it.
-        self.identity = digest(chain.version, chain.commit, sources)
-        self._compiled = cache_folder() / "programs" / self.identity
+        self.identity = digest(chain.version, chain.commit, self._sources)
+        self._compiled = cache_folder() / "executables" / self.identity
 
     @classmethod
     async def create(cls, folder: Path, say: Say) -> "Launcher":
@@ -89,41 +87,27 @@ class Launcher:
         return Finished(code, output.decode(errors="replace"))
 
     async def start_program(self, name: str, place: Place) -> Child:
-        """Starts `Checker` or `Judge`. The toolchain's modules come before all others of the same name."""
+        """Starts one of the Lean-side programs. The toolchain's modules come before others of the same name."""
         await self.prepare()
-        path = [self._compiled, self.toolchain.prefix / "lib" / "lean", *place.lean_path]
-        place = Place(place.scratch, [PROGRAMS, *place.readable], path, place.cwd, place.env)
-        return await self.start(["lean", "--run", str(PROGRAMS / f"{name}.lean")], place)
+        native = self._compiled / name
+        command = [str(native)] if native.exists() else ["lean", "--run", str(PROGRAMS / f"{name}.lean")]
+        path = [
+            self.toolchain.prefix / "lib" / "lean",
+            *([] if native.exists() else [self._compiled]),
+            *place.lean_path,
+        ]
+        return await self.start(
+            command, replace(place, readable=[PROGRAMS, self._compiled, *place.readable], lean_path=path)
+        )
 
     async def prepare(self) -> None:
-        """Compiles the Lean-side programs, once for each toolchain."""
+        async def run(command: Sequence[str], folder: Path, readable: Sequence[Path]) -> str | None:
+            done = await self.run(command, Place(folder, [PROGRAMS], readable))
+            return None if done.code == 0 else done.output or "It did not finish."
+
         async with filling(self._compiled) as needed:
-            if not needed:
-                return
-            self.say(
-                f"Compiling formalize's checker for Lean {self.toolchain.version}, once (about a minute)."
-            )
-            slots = asyncio.Semaphore(CORES)
-            jobs: dict[Path, asyncio.Future[None]] = {}
-
-            async def compile_(file: Path) -> None:
-                text = file.read_text(encoding="utf-8")
-                for module in re.findall(r"^import (Formalize\S*)", text, re.MULTILINE):
-                    await jobs[PROGRAMS / (module.replace(".", "/") + ".lean")]
-                output = (self._compiled / file.relative_to(PROGRAMS)).with_suffix(".olean")
-                output.parent.mkdir(parents=True, exist_ok=True)
-                place = Place(self._compiled, [PROGRAMS], [self._compiled])
-                async with slots:
-                    done = await self.run(["lean", "-R", str(PROGRAMS), "-o", str(output), str(file)], place)
-                if done.code != 0:
-                    raise Problem(
-                        f"Lean {self.toolchain.version} is not supported: formalize's checker, which is "
-                        f"tested on {TESTED}, does not compile on it.\n{clip(done.output.strip(), 600)}"
-                    )
-
-            jobs.update(
-                {f: asyncio.ensure_future(compile_(f)) for f in (PROGRAMS / "Formalize").rglob("*.lean")}
-            )
-            for outcome in await asyncio.gather(*jobs.values(), return_exceptions=True):
-                if outcome:
-                    raise outcome
+            if needed:
+                self.say(
+                    f"Compiling formalize's checker for Lean {self.toolchain.version}, once (a minute or two)."
+                )
+                await executables.build(self.toolchain, self._sources, self._compiled, run, CORES)

@@ -28,10 +28,10 @@ class _Polisher:
             return replace(self.candidate, helpers=re.sub(r"\n{3,}", "\n\n", text).strip())
         return self.candidate.with_proof(piece, text)
 
-    async def adopt(self, candidate: Candidate, patient: bool = False) -> bool:
-        """Takes a variant if it is no worse. One that is much slower is worse."""
+    async def adopt(self, candidate: Candidate, patient: bool = False, warned: bool = False) -> bool:
+        """Takes a variant if it is no worse. One that is much slower is worse, unless `patient`."""
         outcome = await self.bench.check(candidate, None if patient else 1 + 3 * self.outcome.seconds)
-        if better := outcome.closes and len(outcome.warnings) <= len(self.outcome.warnings):
+        if better := outcome.closes and (warned or len(outcome.warnings) <= len(self.outcome.warnings)):
             self.candidate, self.outcome = candidate, outcome
         return better
 
@@ -80,7 +80,7 @@ class _Polisher:
             found = [each for m in sorted(messages, key=lambda m: m.span) for each in _suggestions(m.text)]
             for suggestion in [*found[:4], text.replace("?", "", 1)]:
                 if "?" not in suggestion.split()[0] and await self.adopt(
-                    self.rewritten(piece, searches[0], suggestion), True
+                    self.rewritten(piece, searches[0], suggestion), patient=True, warned=True
                 ):
                     break
             else:

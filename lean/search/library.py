@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 
 from ...core.text import counted, digest
+from ..executables import PROGRAMS
 from ..install import cache_folder, filling
-from ..launcher import PROGRAMS
 from ..workspace import Workspace
 from .index import Index, Row
 from .librarian import Librarian, built_modules

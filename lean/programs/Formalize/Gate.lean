@@ -69,11 +69,12 @@ partial def everyNode (stx : Syntax) (found : Array Syntax := #[]) : Array Synta
 partial def hidden? (stx : Syntax) (fuel : Nat) : Command.CommandElabM (Option String) := do
   if let some reason := danger? stx then return reason
   if let some reason ← stx.getArgs.findSomeM? (hidden? · fuel) then return reason
-  if fuel == 0 || !stx matches .node .. then return none
+  if fuel == 0 then return none
   let env ← getEnv
   (macroAttribute.getEntries env stx.getKind).findSomeM? fun entry => do
     let module := (moduleOf env entry.declName).getRoot
-    if module == `Init || module == `Lean || entry.isBuiltin then return none
+    let builtin := !env.contains entry.declName && (userName entry.declName).getRoot == `Lean
+    if builtin || module == `Init || module == `Lean then return none
     let expanded ← try liftMacroM (entry.value stx) catch _ => pure .missing
     hidden? expanded (fuel - 1)
 
