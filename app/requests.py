@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import traceback
 from collections.abc import Callable
 from typing import Any
 
@@ -36,7 +37,16 @@ async def serve(supervisor: Supervisor) -> None:
             state, text = "done", ANSWER.dump_json(found).decode()
         except (Refused, Problem) as error:
             state, text = "refused" if isinstance(error, Refused) else "problem", str(error)
-        store.change(Request, col(Request.id) == request.id, state=state, answer=text)
+        except Exception as error:
+            # One action's fault must not end a long run.
+            traceback.print_exc()
+            state, text = (
+                "problem",
+                f"`{request.action}` failed with {error!r}. This is a fault in formalize.",
+            )
+        mine = col(Request.id) == request.id
+        if not store.change(Request, mine, col(Request.state) == "taken", state=state, answer=text):
+            store.remove(Request, mine)
 
     while True:
         for request in store.rows(Request, Request.state == "new"):
@@ -62,4 +72,7 @@ async def send(store: Store, alive: Callable[[], bool], name: str, /, **argument
                 raise Problem("The supervisor stopped before it answered. Try again.")
             await asyncio.sleep(POLL_SECONDS)
     finally:
-        store.remove(Request, col(Request.id) == request.id)
+        # One that is being performed keeps its row, or the next request would get its number, and its answer.
+        mine = col(Request.id) == request.id
+        if not store.remove(Request, mine, col(Request.state) != "taken"):
+            store.change(Request, mine, state="abandoned")

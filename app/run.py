@@ -40,7 +40,7 @@ async def supervising(session: Session, scope: Scope, paused: bool = False) -> A
         await supervisor.close()
 
 
-async def _revert_disagreements(supervisor: Supervisor, report: Report) -> bool:
+async def revert_disagreements(supervisor: Supervisor, report: Report) -> bool:
     """Takes back each proof of ours that checked, but that the real build refuses."""
     session, reverted = supervisor.session, False
     blamed: dict[str, str] = {}
@@ -87,7 +87,7 @@ async def to_the_end(supervisor: Supervisor) -> Report | None:
             return None
         await audit(supervisor)
         report = REPORT.validate_json(session.store.recall("report") or "")
-        if not await _revert_disagreements(supervisor, report):
+        if not await revert_disagreements(supervisor, report):
             break
     return report
 

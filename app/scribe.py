@@ -20,6 +20,7 @@ from .revisions import Rewrite
 from .session import Session
 
 Notes = list[tuple[str, str, str]]
+PREVIEWED = "held until you have seen it"
 
 
 def git_is_busy(root: Path) -> bool:
@@ -36,6 +37,12 @@ class Scribe:
     def __init__(self, session: Session, report: Callable[[Rewrite], None]) -> None:
         self.session, self._report = session, report
         self.waiting = session.store.rows(Proposal, Proposal.state == "waiting")
+        # Attempts whose result the operator has asked to see before it is written.
+        self.previewed: set[int] = set()
+
+    def is_being_edited(self, file: str) -> bool:
+        saved = self.session.saved.get(file)
+        return saved is not None and time.monotonic() - saved < self.session.settings.quiet_seconds
 
     def hold(self, file: str) -> str:
         """Why nothing is written to the file now, if so."""
@@ -44,7 +51,7 @@ class Scribe:
             return "held for your review"
         if git_is_busy(session.location.root):
             return "held during a git merge or rebase"
-        if file in session.saved and time.monotonic() - session.saved[file] < session.settings.quiet_seconds:
+        if self.is_being_edited(file):
             return f"held while you edit {file}"
         return ""
 
@@ -82,14 +89,18 @@ class Scribe:
             if node and not node.errors and self.state(proposal.node, proposal.kind) != proposal.question:
                 self.close(proposal, "outdated")
 
-    def releasable(self) -> list[Proposal]:
+    def pending(self) -> list[Proposal]:
+        """The held writes that need no approval."""
         nodes = self.session.blueprint.nodes
-        held = [
-            p
-            for p in self.waiting
-            if p.kind in ("proof", "plan") and p.node in nodes and not nodes[p.node].errors
-        ]
-        return [proposal for proposal in held if not self.hold(nodes[proposal.node].file)]
+        held = [p for p in self.waiting if p.kind in ("proof", "plan") and p.reason != PREVIEWED]
+        return (
+            []
+            if self.session.settings.review
+            else [p for p in held if p.node in nodes and not nodes[p.node].errors]
+        )
+
+    def releasable(self) -> list[Proposal]:
+        return [each for each in self.pending() if not self.hold(self.session.blueprint[each.node].file)]
 
     async def _write(
         self, attempt: Attempt, kind: str, payload: str, make: Callable[[], Awaitable[Rewrite]], forced: bool
@@ -102,7 +113,10 @@ class Scribe:
                 if name not in session.blueprint or self.state(name, kind) != expected:
                     break
                 rewrite = await make()
-                if not forced and (reason := self.hold(session.blueprint[name].file)):
+                reason = (
+                    PREVIEWED if attempt.id in self.previewed else self.hold(session.blueprint[name].file)
+                )
+                if reason and not forced:
                     self.propose(rewrite, kind, reason, payload, attempt)
                     break
                 origin = session.snapshot.origin(name)
@@ -164,17 +178,15 @@ class Scribe:
         payload = json.dumps([plans.DRAFT.dump_python(draft, mode="json"), notes])
         return await self._write(attempt, "plan", payload, make, forced)
 
-    async def release(self, proposal: Proposal) -> None:
-        """Writes a held proof or plan."""
+    async def release(self, proposal: Proposal, forced: bool = False) -> None:
+        """Writes a held proof or plan. Unless it is `forced`, a save meanwhile holds it again."""
         session = self.session
         attempt = next(each for each in session.history.of(proposal.node) if each.id == proposal.attempt)
         self.close(proposal, "approved")
         if proposal.kind == "proof":
             terms = Terms(session.settings.policy, {}, session.settings.check_seconds)
             setting = await fills.setting_of(session, proposal.node)
-            await self.proof(
-                attempt, setting, fills.CANDIDATE.validate_json(proposal.payload), terms, forced=True
-            )
+            await self.proof(attempt, setting, fills.CANDIDATE.validate_json(proposal.payload), terms, forced)
         else:
             draft, notes = json.loads(proposal.payload)
-            await self.plan(attempt, plans.DRAFT.validate_python(draft), notes, forced=True)
+            await self.plan(attempt, plans.DRAFT.validate_python(draft), notes, forced)

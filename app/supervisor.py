@@ -257,12 +257,7 @@ class Supervisor:
     @property
     def at_rest(self) -> bool:
         """Whether nothing more will happen unless a person acts."""
-        waits = not self.session.settings.review and any(
-            p.kind in ("proof", "plan")
-            and p.node in self.session.blueprint
-            and not self.session.blueprint[p.node].errors
-            for p in self.scribe.waiting
-        )
+        waits = self.scribe.pending()
         blocked = self.fatal or self.unreadable
         busy = self.running or self._chores or self._files_changed or self._wake.is_set()
         return not busy and bool(blocked or not (self.queue or waits or self.paused))

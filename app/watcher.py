@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from pathlib import Path
 
-from watchfiles import awatch
+from watchfiles import awatch  # pyright: ignore[reportUnknownVariableType]
 
 from .session import Session
 
@@ -17,26 +17,26 @@ def _folders(session: Session) -> list[Path]:
     return sorted({root, *(folder for folder, _ in session.location.walk())})
 
 
-def _is_news(session: Session, path: Path) -> bool:
-    if path.name.startswith("."):
-        return False
-    if path.suffix != ".lean" or path.name in SETTINGS:
-        return path.name in SETTINGS or (session.location.is_lake and not path.suffix and not path.is_file())
-    file = path.relative_to(session.location.root).as_posix()
+def _differs(session: Session, path: Path) -> bool:
+    """Whether a Lean file is other than the session knows it."""
+    location = session.location
+    file = path.relative_to(location.root).as_posix()
     known = next((module for module in session.snapshot.modules.values() if module.file == file), None)
+    if known is None:
+        return path.is_file() and (location.is_lake or (location.named and not location.file))
     try:
-        return path.read_bytes() != known.source.raw.encode() if known else session.location.is_lake
+        return path.read_bytes() != known.source.raw.encode()
     except OSError:
-        return known is not None
+        return True
 
 
 async def watch(session: Session, changed: Callable[[], None]) -> None:
     """Runs until it is cancelled. Our own writes are no news, since the session has their text already."""
-    root = session.location.root
+    root, again = session.location.root, False
+    # A file that is changed back has to be read again too: the session may be reading the text in between.
+    reported: set[Path] = set()
     while True:
-        folders = _folders(session)
-        stop = asyncio.Event()
-        first = True
+        folders, stop, first = _folders(session), asyncio.Event(), True
         try:
             async for changes in awatch(
                 *folders,
@@ -47,17 +47,24 @@ async def watch(session: Session, changed: Callable[[], None]) -> None:
                 rust_timeout=200,
                 yield_on_timeout=True,
             ):
-                paths = {Path(path) for _, path in changes}
+                paths = {path for _, name in changes if not (path := Path(name)).name.startswith(".")}
                 if first:
                     # Something may have been saved before the watch began.
                     paths |= {root / module.file for module in session.snapshot.modules.values()}
-                    first = False
-                if any(_is_news(session, path) for path in paths):
+                differing = {path for path in paths if path.suffix == ".lean" and _differs(session, path)}
+                if (
+                    differing
+                    or paths & reported
+                    or any(path.name in SETTINGS for path in paths)
+                    or (first and again)
+                ):
                     changed()
-                if any(not path.suffix for path in paths) and _folders(session) != folders:
+                reported, first = (reported - paths) | differing, False
+                if any(path.is_dir() or path in folders for path in paths) and session.location.is_lake:
                     break
         except FileNotFoundError:
             changed()
             await asyncio.sleep(0.2)
         finally:
             stop.set()
+        again = True

@@ -170,6 +170,6 @@ class Request(SQLModel, table=True):
     id: int = Field(default=None, primary_key=True)
     action: str
     arguments: str
-    # `new`, `taken`, `done`, `refused` or `problem`.
+    # `new`, `taken`, `abandoned`, `done`, `refused` or `problem`.
     state: str = "new"
     answer: str = ""

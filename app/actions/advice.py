@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 
 from ...core.agenda import OPERATOR, Task
 from ...core.errors import Refused
@@ -39,11 +40,17 @@ async def hint(supervisor: Supervisor, node: str, text: str) -> Answer:
     )
 
 
-def in_answer(text: str) -> dict[str, object]:
-    """The lemma statements and the proof that a partner's answer offers."""
-    blocks = [block.strip() for block in re.findall(r"```lean4?\n(.*?)```", text, re.DOTALL)]
-    lemmas = [block for block in blocks if block.startswith(("theorem ", "lemma "))]
-    return {"lemmas": lemmas, "proof": next((block for block in reversed(blocks) if block not in lemmas), "")}
+def _blocks(answer: str) -> list[str]:
+    return [textwrap.dedent(block).strip() for block in re.findall(r"```lean4?\n(.*?)```", answer, re.DOTALL)]
+
+
+def lemmas_in(answer: str) -> list[str]:
+    return [block for block in _blocks(answer) if block.startswith(("theorem ", "lemma ", "/--"))]
+
+
+def proof_in(answer: str) -> str:
+    lemmas = lemmas_in(answer)
+    return next((block for block in reversed(_blocks(answer)) if block not in lemmas), "")
 
 
 @action
@@ -58,7 +65,9 @@ async def consult(supervisor: Supervisor, node: str, question: str = "") -> Answ
     )
     if result.outcome != Outcome.ANSWERED:
         raise Refused(f"The partner gave no answer: {result.diagnosis}")
-    return Answer(result.diagnosis, data=in_answer(result.diagnosis))
+    return Answer(
+        result.diagnosis, data={"lemmas": lemmas_in(result.diagnosis), "proof": proof_in(result.diagnosis)}
+    )
 
 
 def _excluding(counterexample: str) -> list[str]:
@@ -66,14 +75,16 @@ def _excluding(counterexample: str) -> list[str]:
     values = dict(
         re.findall(r"([^\s,=]+) = (.+?)(?=, [^\s,=]+ = |$)", counterexample.removeprefix("false for "))
     )
-    numbers = {name: int(value) for name, value in values.items() if value.isdigit()}
+    numbers = {name: int(value) for name, value in values.items() if value.isdecimal()}
+    lists = {name: value[1:-1] for name, value in values.items() if re.fullmatch(r"\[[^][()]*\]", value)}
+    numbers |= {f"{name}.length": len(items.split(",")) if items else 0 for name, items in lists.items()}
     found = [
         f"{b} ≤ {a}" if numbers[a] < numbers[b] else f"{a} ≠ {b}"
         for a in numbers
         for b in numbers
         if numbers[a] < numbers[b] or (numbers[a] == numbers[b] and a < b)
     ]
-    found += [f"0 < {name}" if not value else f"{value} < {name}" for name, value in numbers.items()]
+    found += [f"{value} < {name}" for name, value in numbers.items() if name in values]
     return found + [
         f"{name} ≠ {value}"
         for name, value in values.items()

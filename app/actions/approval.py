@@ -4,26 +4,41 @@ from ...core.agenda import OPERATOR
 from ...core.blueprint import resolve
 from ...core.errors import Refused
 from ...core.ladder import Outcome
+from ...core.text import digest
+from ...store.tables import Proposal
 from .. import statements
-from ..reports.formats import side_by_side
 from ..revisions import Rewrite
+from ..session import Session
 from ..supervisor import Supervisor
 from .editing import restatement
 from .registry import Answer, action, commit
 
 
-async def _approve(supervisor: Supervisor, name: str, dry: bool) -> Answer:
-    session, scribe = supervisor.session, supervisor.scribe
-    if differences := session.targets.differences.get(name) if name in session.targets.present else ():
-        if not dry:
-            async with session.lock:
-                rewrite = Rewrite(session, OPERATOR, "approval", name, f"approved the changed target {name}")
-                await commit(supervisor, rewrite, [("amendment", session.targets.amend(name).id)])
-        return Answer(f"{name} has a new statement:\n" + "\n\n".join(map(side_by_side, differences)))
-    proposal = next((each for each in scribe.waiting if each.node == name), None)
-    if proposal is None:
-        raise Refused(f"Nothing waits for approval at {name}.")
+def _changes(session: Session, names: list[str]) -> Answer:
+    """What the changed targets said, and what they say now."""
+    lines: list[str] = []
+    for name in names:
+        lines += [f"--- {name}", f"+++ {name}", "@@ as anchored, and as it is now @@"]
+        for difference in session.targets.differences[name]:
+            lines += [f"-{line}" for line in difference.before.splitlines()]
+            lines += [f"+{line}" for line in difference.after.splitlines()]
+    told = f"Approves the changed {'target' if len(names) == 1 else 'targets'} {', '.join(names)}."
+    return Answer(f"{told} The audit report will say so.", "\n".join(lines))
+
+
+async def _amend(supervisor: Supervisor, names: list[str]) -> None:
+    """In one revision, so that one `undo` takes it back."""
+    session = supervisor.session
+    summary = f"approved the changed {'target' if len(names) == 1 else 'targets'} {', '.join(names)}"
+    rewrite = Rewrite(session, OPERATOR, "approval", names[0], summary)
+    await commit(supervisor, rewrite, [("amendment", session.targets.amend(name).id) for name in names])
+
+
+async def _take(supervisor: Supervisor, proposal: Proposal, dry: bool) -> Answer:
+    session, scribe, name = supervisor.session, supervisor.scribe, proposal.node
     told = f"The {proposal.kind} for {name}, from the {proposal.author}: {proposal.reason}"
+    if name not in session.blueprint or session.blueprint[name].errors:
+        raise Refused(f"{name} does not compile as it stands. Mend it first.")
     if proposal.kind == "statement":
         answer = await restatement(
             supervisor, lambda: statements.restate(session, name, proposal.payload, OPERATOR), True, dry
@@ -33,24 +48,48 @@ async def _approve(supervisor: Supervisor, name: str, dry: bool) -> Answer:
         async with session.lock:
             await commit(supervisor, await statements.with_import(session, name, proposal.payload, OPERATOR))
     elif not dry:
-        await scribe.release(proposal)
+        if proposal in scribe.waiting:
+            await scribe.release(proposal, forced=True)
+        told = f"Wrote the {proposal.kind} for {name}."
     if not dry and proposal in scribe.waiting:
         scribe.close(proposal, "approved")
     return Answer(told, proposal.diff)
 
 
 @action
-async def approve(supervisor: Supervisor, node: str = "", every: bool = False, dry: bool = False) -> Answer:
-    """Takes a node's proposal or changed statement. `every` takes all changed targets and held proofs."""
-    session = supervisor.session
-    held = [proposal.node for proposal in supervisor.scribe.waiting if proposal.kind in ("proof", "plan")]
-    names = [*session.targets.changed(), *held] if every else [session.resolve(node)]
-    if not names:
-        raise Refused("No target has changed, and no write is held.")
-    answers = [await _approve(supervisor, name, dry) for name in names]
-    return Answer(
-        "\n\n".join(answer.text for answer in answers), "\n".join(filter(None, (a.diff for a in answers)))
-    )
+async def approve(
+    supervisor: Supervisor, node: str = "", every: bool = False, seen: str = "", dry: bool = False
+) -> Answer:
+    """Takes a node's proposal or changed statement. `every` takes all changed targets and held writes.
+
+    `seen` comes from a dry run, and makes sure that no statement is approved that it did not show.
+    """
+    session, waiting = supervisor.session, supervisor.scribe.waiting
+    async with session.lock:
+        name = "" if every else session.resolve(node)
+        changed = [each for each in session.targets.changed() if every or each == name]
+        if every:
+            sound = {each.name for each in session.blueprint.nodes.values() if not each.errors}
+            proposals = [each for each in waiting if each.kind in ("proof", "plan") and each.node in sound]
+        else:
+            proposals = [] if changed else [each for each in waiting if each.node == name][:1]
+        if not changed and not proposals:
+            raise Refused(
+                f"Nothing waits for approval at {name}."
+                if name
+                else "No target has changed, and no write is held."
+            )
+        answers = [_changes(session, changed)] if changed else []
+        shown = digest(
+            [a.diff for a in answers], [p.payload for p in proposals if p.kind in ("statement", "import")]
+        )
+        if seen and seen != shown:
+            raise Refused("It has changed since it was shown. Look at it again.")
+        if changed and not dry:
+            await _amend(supervisor, changed)
+    answers += [await _take(supervisor, proposal, dry) for proposal in proposals]
+    diff = "\n".join(answer.diff for answer in answers)
+    return Answer("\n".join(answer.text for answer in answers), diff, {"pin": {"seen": shown}})
 
 
 @action

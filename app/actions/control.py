@@ -4,7 +4,11 @@ from pydantic import ValidationError
 
 from ...core.errors import Problem, Refused
 from ...core.ladder import Outcome
+from ...core.text import counted, digest, dollars
+from ...store.store import Store
+from ...store.tables import Revision
 from .. import auditing
+from ..board import Board
 from ..reports.report import REPORT
 from ..supervisor import Supervisor
 from ..treasury import require_limit
@@ -60,6 +64,8 @@ async def pause(supervisor: Supervisor) -> Answer:
 async def resume(supervisor: Supervisor) -> Answer:
     if supervisor.has_model:
         supervisor.require_model()
+    if supervisor.unreadable:
+        supervisor.files_changed()
     supervisor.paused, supervisor.fatal, supervisor.treasury.exhausted = False, "", False
     return Answer("Running.")
 
@@ -78,21 +84,36 @@ async def configure(
             supervisor.treasury.set_budget(budget)
     except ValidationError as error:
         raise Refused(f"{error.errors()[0]['msg']}.") from None
-    return Answer(f"{settings.workers} provers, and a budget of ${supervisor.treasury.run.limit:.2f}.")
+    return Answer(
+        f"{counted(settings.workers, 'prover')}, and a budget of {dollars(supervisor.treasury.run.limit)}."
+    )
+
+
+def audit_key(store: Store, board: Board) -> str:
+    """It changes with whatever could change the audit's verdict."""
+    revisions = [row.id for row in store.rows(Revision, Revision.state != "pending", last=1)]
+    nodes = sorted(
+        (name, card.node.text, card.node.question, card.target) for name, card in board.cards.items()
+    )
+    return digest(revisions, nodes, board.faults, board.run.scope)
 
 
 @action
 async def audit(supervisor: Supervisor) -> Answer:
-    """Audits the targets in scope. The report is kept in the store, as the fact `report`."""
+    """Audits the targets in scope. The report is kept in the store, as the facts `report` and `verdict`."""
     session = supervisor.session
     session.reader.save(session.snapshot.modules)
     board = session.board()
+    board.run = supervisor.board.run
+    key = audit_key(session.store, board)
     goals = supervisor.scope.goals(session, supervisor.worked)
     goals += (
         []
         if supervisor.scope.only
         else [row.name for row in session.targets.missing if session.location.file in (None, row.file)]
     )
+    if not (goals or session.targets.missing):
+        raise Refused("There is no target in scope. `formalize audit` judges a whole project.")
     order = auditing.anchored(
         session.location, session.store, board, goals, narrow=bool(supervisor.scope.only)
     )
@@ -105,4 +126,5 @@ async def audit(supervisor: Supervisor) -> Answer:
     finally:
         supervisor.phase = ""
     session.store.remember("report", "", REPORT.dump_json(report).decode())
+    session.store.remember("verdict", key, report.verdict)
     return Answer(report.headline, data={"passed": report.audit.passed})

@@ -9,6 +9,7 @@ from ...core.errors import Refused
 from ...core.ladder import Outcome, Rung
 from ...core.node import Status
 from ...core.plan import Draft, Lemma
+from ...core.text import counted
 from ...lean import automation, counterexample
 from ...lean.anchors import anchors
 from ...lean.bench import Bench, Terms
@@ -82,8 +83,11 @@ async def split(supervisor: Supervisor, node: str, lemmas: Sequence[str] = (), d
 
 
 @action
-async def plan(supervisor: Supervisor, node: str = "", proof: str = "") -> Answer:
-    """Has the planner write lemmas for the node, or for each target without a plan. `proof` is one to follow."""
+async def plan(supervisor: Supervisor, node: str = "", proof: str = "", hold: bool = False) -> Answer:
+    """Has the planner write lemmas for the node, or for each target without a plan.
+
+    `proof` is one to follow. With `hold`, the plan waits for `approve`.
+    """
     session, blueprint = supervisor.session, supervisor.session.blueprint
     supervisor.require_model()
     open_ = [
@@ -102,6 +106,8 @@ async def plan(supervisor: Supervisor, node: str = "", proof: str = "") -> Answe
         running = supervisor.start(
             supervisor.situation(), Task(Rung.PLANNER, name, session.blueprint[name].question)
         )
+        if hold:
+            supervisor.scribe.previewed.add(running.attempt.id)
         result = await supervisor.result(running)
         if running.attempt.outcome == Outcome.WRITTEN:
             revision = session.journal.revision(running.attempt.revision)
@@ -212,6 +218,8 @@ async def attempt(supervisor: Supervisor, node: str, proof: str, hole: int = 1, 
     session = supervisor.session
     name = workable(session, node)
     found, setting = session.blueprint[name], await fills.setting_of(session, name)
+    if not 1 <= hole <= len(setting.holes):
+        raise Refused(f"{name} has {counted(len(setting.holes), 'hole')}.")
     terms = briefs.terms(session, supervisor.situation(), Task(Rung.STORED, name, found.question))
     candidate, outcome = await polish(
         Bench(session.desk(name, urgent=True), setting, terms), Candidate({hole - 1: tidied(proof)})

@@ -27,7 +27,7 @@ ACTIONS: dict[str, Callable[..., Awaitable[Answer]]] = {}
 
 
 def action(handler: Handler) -> Handler:
-    """Its first argument is the supervisor. One that changes files takes `dry`, and then only shows what it would do."""
+    """Its first argument is the supervisor. One that changes files takes `dry`, and then only shows the change."""
     ACTIONS[handler.__name__] = handler
     return handler
 

@@ -97,7 +97,7 @@ async def undo(supervisor: Supervisor, revision: int | None = None, dry: bool = 
             except (Refused, Problem):
                 _switch(session, effects[::-1], on=True)
                 raise
-    return Answer("\n".join(told), rewrite.diff)
+    return Answer("\n".join(told), rewrite.diff, {"pin": {"revision": found[0].id}})
 
 
 @action
