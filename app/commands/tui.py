@@ -1,0 +1,114 @@
+"""`tui`, and the hidden command that runs its supervisor."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ...core.errors import Problem
+from ...lean.project import Location
+from .proving import Only, Review, Skip, TimeLimit, Workers, prove_project
+from .shell import (
+    AllowAxiom,
+    AllowNative,
+    Budget,
+    DryRun,
+    Json,
+    ModelOption,
+    PathArgument,
+    TokenLimit,
+    run,
+    say,
+    show,
+)
+
+commands = typer.Typer()
+
+HOW_TO_START = """There is no Lean project in {folder} or above it. To start:
+
+  formalize demo               watch a small project being proved; it needs no key
+  formalize tui FILE.lean      work on one file, with `sorry` where proofs are missing
+  formalize tui FOLDER         work on a Lake project
+  formalize doctor             check Lean and your model's key"""
+
+
+def on_a_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()
+
+
+async def dashboard(
+    location: Location,
+    flags: dict[str, Any],
+    only: list[str],
+    skip: list[str],
+    start: bool,
+    as_json: bool = False,
+) -> None:
+    say("Opening the dashboard…")
+    from .. import views
+    from ..dashboard.host import Orders
+    from ..dashboard.visit import visit
+
+    async with visit(Orders(location, flags, only, skip), start, say) as application:
+        farewell = await application.run_async()
+        if application.return_code:
+            raise Problem("The dashboard failed. This is a fault in formalize.")
+        feed = application.feed
+        if as_json:
+            show(json.dumps(views.status_json(feed.store, feed.board, feed.run.spent)))
+        elif tally := views.tally([feed.cards[name] for name in feed.relevant]):
+            show(f"Nodes: {tally}." + (f" Audit: {feed.verdict}." if feed.verdict else ""))
+        if farewell:
+            say(farewell)
+
+
+@commands.command()
+def tui(
+    path: PathArgument = None,
+    start: Annotated[
+        bool, typer.Option("--start", help="Do not open paused, as a first dashboard does.")
+    ] = False,
+    model: ModelOption = None,
+    workers: Workers = None,
+    budget: Budget = None,
+    time_limit: TimeLimit = None,
+    token_limit: TokenLimit = None,
+    only: Only = None,
+    skip: Skip = None,
+    review: Review = False,
+    allow_axiom: AllowAxiom = None,
+    allow_native: AllowNative = False,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Open the dashboard. It joins a run that is going on, or starts one."""
+    try:
+        location = Location.find(path)
+    except Problem as problem:
+        if path is None and str(problem).startswith("There is no Lean project"):
+            raise Problem(HOW_TO_START.format(folder=Path.cwd())) from None
+        raise
+    flags = {
+        "model": model,
+        "workers": workers,
+        "budget": budget,
+        "time_limit": time_limit,
+        "token_limit": token_limit,
+    }
+    flags |= {"review": review, "allow_axioms": allow_axiom, "allow_native": allow_native}
+    if dry_run:
+        run(prove_project(location, flags, only or [], skip or [], dry=True, as_json=as_json))
+    elif not on_a_terminal():
+        raise Problem("The dashboard needs a terminal. `formalize prove` does the same work without one.")
+    else:
+        run(dashboard(location, flags, only or [], skip or [], start, as_json))
+
+
+@commands.command(hidden=True)
+def supervise(orders: str) -> None:
+    """Runs a supervisor for a dashboard."""
+    from ..dashboard.host import ORDERS, host
+
+    run(host(ORDERS.validate_json(orders), say))

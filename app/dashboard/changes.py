@@ -1,0 +1,304 @@
+"""Dialogs for what changes a file. Lean checks it first, and the person sees the diff before it applies."""
+
+import re
+from collections.abc import Callable, Coroutine, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from rich.text import Text
+from textual.widget import Widget
+
+from ...core.errors import Problem, Refused
+from ..actions import Answer
+from . import painting
+from .dialogs import Dialog, Question
+from .field import Field
+from .frame import Hint
+from .painting import Lines, line, prose, spread
+from .panes import Rows
+
+
+class Change(Dialog):
+    """With no field it is checked at once. Enter applies exactly what was last checked."""
+
+    def __init__(self, title: str, action: str, field: Field | None = None, /, **arguments: Any) -> None:
+        """The field's id is the name of the argument that it holds."""
+        super().__init__(title)
+        self.action, self.field, self.fixed = action, field, arguments
+        # The arguments that were checked, and what Lean said to them.
+        self.checked: tuple[dict[str, Any], Answer] | None = None
+        self._busy = False
+
+    def body(self) -> Iterable[Widget]:
+        return [self.field, self.page] if self.field else [self.page]
+
+    def begin(self) -> None:
+        if self.field:
+            self.page.show(self.about())
+        else:
+            self.do_open()
+
+    def about(self) -> Lines:
+        """The node's trouble and its goals, to look at while typing."""
+        colours, card = self.frame.colours, self.frame.feed.cards.get(self.fixed.get("node", ""))
+        if card is None:
+            return []
+        lines = [
+            line(
+                painting.mark(card, colours),
+                (card.status, colours[card.status]),
+                " ",
+                card.reason.partition("\n")[0][:300],
+            )
+        ]
+        for hole in card.node.holes[self.fixed.get("hole", 1) - 1 :][:1]:
+            lines += [each for goal in hole.goals for each in (Text(), *painting.goal(goal, colours))]
+        return lines if card.node.holes else [*lines, Text(), *painting.lean(card.node.text, colours)]
+
+    def arguments(self) -> dict[str, Any]:
+        return self.fixed | ({self.field.id or "": self.field.text.strip()} if self.field else {})
+
+    @property
+    def answer(self) -> Answer | None:
+        """What Lean said to the text as it now stands."""
+        return self.checked[1] if self.checked and self.checked[0] == self.arguments() else None
+
+    def hints(self) -> Iterable[Hint]:
+        first: list[Hint] = [] if self._busy else [("open", "apply" if self.answer else "check")]
+        scrolls = self.page.max_scroll_y > 0
+        return [*first, *self.own_hints(), *([("page_down", "more")] if scrolls else []), "back"]
+
+    def own_hints(self) -> Iterable[Hint]:
+        return ["newline"] if self.field and self.field.takes_lines else []
+
+    def on_text_area_changed(self) -> None:
+        self.redraw()
+
+    def work(self, notice: str, work: Coroutine[Any, Any, None]) -> None:
+        async def guarded() -> None:
+            try:
+                await work
+            except (Refused, Problem) as error:
+                self.checked = None
+                self.page.show(
+                    [*prose(str(error), self.frame.colours["refuted"]), Text(), *self.about()], afresh=True
+                )
+            finally:
+                self._busy = False
+
+        self._busy = True
+        self.page.show([line((notice, self.frame.colours["proving"])), Text(), *self.about()], afresh=True)
+        self.spawn(guarded())
+
+    async def check(self) -> None:
+        arguments, colours = self.arguments(), self.frame.colours
+        answer = await self.frame.send(self.action, dry=True, **arguments)
+        self.checked = arguments, answer
+        doubtful = answer.data.get("still_false") or answer.data.get("false") or answer.data.get("broken")
+        told = prose(
+            answer.text or "Lean accepts it, and it reopens nothing.",
+            colours["stuck" if doubtful else "proved"],
+        )
+        self.page.show(
+            [*told, Text(), *painting.diff(answer.diff, colours)] if answer.diff else told, afresh=True
+        )
+
+    async def _apply(self, arguments: dict[str, Any]) -> None:
+        await self.frame.send(self.action, **arguments)
+        self.close()
+        again = "redo" if self.action == "undo" else "undo"
+        self.frame.tell(f"Done. {self.frame.keymap.spelt(again)} takes it back.")
+
+    def do_open(self) -> object:
+        if self._busy or (self.field and not self.field.text.strip()):
+            return None
+        if not (answer := self.answer):
+            return self.work("Lean is checking…", self.check())
+        # `pin` ties the action to what was shown, where that could have changed meanwhile.
+        arguments = self.arguments() | answer.data.get("pin", {})
+        if not answer.data.get("needs_approval"):
+            return self.work("Applying…", self._apply(arguments))
+        text = "This changes what a target says. The audit report will show the old statement beside the new one."
+        return self.frame.push_screen(
+            Question(
+                "Change a target?",
+                text,
+                "approve",
+                lambda: self.work("Applying…", self._apply(arguments | {"approve": True})),
+            )
+        )
+
+
+@dataclass(frozen=True)
+class Offer:
+    text: str
+    remark: str = ""
+    role: str = "muted"
+    # What taking it does, if that is not to put its text into the field.
+    instead: Callable[[], object] | None = None
+
+
+class Guided(Change):
+    """A change with suggestions under its field."""
+
+    def __init__(self, title: str, action: str, field: Field, /, **arguments: Any) -> None:
+        super().__init__(title, action, field, **arguments)
+        self.entry = field
+        self.offers = Rows[Offer]("offers", self._paint, lambda offer: offer.text)
+        self.offers.entitle("Suggestions")
+        self.offers.empty = "Looking…"
+
+    def body(self) -> Iterable[Widget]:
+        return [self.entry, self.offers, self.page]
+
+    def _paint(self, offer: Offer, width: int) -> Text:
+        return spread(
+            line(" ".join(offer.text.split())), line((offer.remark, self.frame.colours[offer.role])), width
+        )
+
+    def begin(self) -> None:
+        super().begin()
+        self.spawn(self._suggest())
+
+    async def _suggest(self) -> None:
+        try:
+            offers, self.offers.empty = await self.suggestions(), "There are none."
+        except (Refused, Problem) as error:
+            offers, self.offers.empty = [], str(error)
+        self.offers.show(offers)
+
+    async def suggestions(self) -> list[Offer]:
+        raise NotImplementedError
+
+    def take(self, offer: Offer) -> None:
+        self.entry.fill(offer.text)
+
+    def redraw(self) -> None:
+        # The diff needs their room.
+        if self.offers.display != (wanted := self.answer is None):
+            self.offers.display = wanted
+        super().redraw()
+
+    def hints(self) -> Iterable[Hint]:
+        return [("open", "take"), "next_pane", "back"] if self.offers.has_focus else super().hints()
+
+    def own_hints(self) -> Iterable[Hint]:
+        return [
+            *([("next_pane", "suggestions")] if self.offers.rows and not self.answer else []),
+            *super().own_hints(),
+        ]
+
+    def do_open(self) -> object:
+        if self.focused is not self.offers:
+            return super().do_open()
+        if (offer := self.offers.current) and offer.instead:
+            self.close()
+            return offer.instead()
+        if offer:
+            self.take(offer)
+        return self.set_focus(self.entry)
+
+
+class Assume(Guided):
+    def __init__(self, node: str) -> None:
+        field = Field("binder", "Hypothesis", placeholder="(h : 0 < n)")
+        super().__init__(f"Add a hypothesis to {node}", "assume", field, node=node, repair=False)
+        self.offers.empty = "Testing guesses against the counterexample…"
+
+    async def suggestions(self) -> list[Offer]:
+        found = (await self.frame.send("suggest", node=self.fixed["node"], hypotheses=True)).data[
+            "hypotheses"
+        ]
+        if found and not found[0]["still_false"] and not self.entry.text:
+            self.entry.fill(found[0]["binder"])
+        remarks = {True: ("still false", "stuck"), False: ("no counterexample found", "proved")}
+        return [Offer(each["binder"], *remarks[each["still_false"]]) for each in found]
+
+    def own_hints(self) -> Iterable[Hint]:
+        if self.fixed["repair"]:
+            return [("repair", "leave callers")]
+        return ["repair"] if self.answer and self.answer.data["broken"] else super().own_hints()
+
+    def do_repair(self) -> None:
+        if not self._busy:
+            self.fixed["repair"] = not self.fixed["repair"]
+            self.set_focus(self.entry)
+            self.do_open()
+
+
+def statements_in(text: str) -> list[str]:
+    """Each starts at the left margin, with its docstring or its keyword."""
+    found: list[str] = []
+    for piece in re.split(r"^(?=/--|(?:theorem|lemma|def)\s)", text, flags=re.MULTILINE):
+        if found and found[-1].startswith("/--") and found[-1].rstrip().endswith("-/"):
+            found[-1] += piece
+        elif piece.strip():
+            found.append(piece)
+    return [each.strip() for each in found]
+
+
+class Split(Guided):
+    def __init__(self, node: str, plan: Callable[[], object], text: str = "") -> None:
+        field = Field("lemmas", "Lemmas", text, "theorem name (n : Nat) : …", lines=True)
+        super().__init__(f"Split {node}", "split", field, node=node)
+        self._plan = plan
+
+    def arguments(self) -> dict[str, Any]:
+        return self.fixed | {"lemmas": statements_in(self.entry.text)}
+
+    async def suggestions(self) -> list[Offer]:
+        leads = (await self.frame.send("suggest", node=self.fixed["node"])).data["lemmas"]
+        planner = Offer(
+            "Ask the planner", "" if self.frame.feed.has_model else "needs a model", instead=self._plan
+        )
+        return [*(Offer(lead, "an open goal") for lead in leads), planner]
+
+    def take(self, offer: Offer) -> None:
+        self.entry.fill(f"{self.entry.text.strip()}\n{offer.text}".strip())
+
+
+class Restate(Change):
+    def __init__(self, node: str) -> None:
+        self.entry = Field("signature", "Binders and type", lines=True)
+        super().__init__(f"Edit the statement of {node}", "restate", self.entry, node=node)
+
+    def begin(self) -> None:
+        super().begin()
+        self.work("Reading the statement…", self._read())
+
+    async def _read(self) -> None:
+        signature = (await self.frame.send("suggest", node=self.fixed["node"])).data["signature"]
+        if not self.entry.text:
+            self.entry.fill(signature)
+        self.page.show(self.about())
+
+
+class Plan(Change):
+    """The planner's lemmas are held, so that they are seen before they are written."""
+
+    def __init__(self, node: str) -> None:
+        super().__init__(f"Plan {node}", "approve", node=node)
+        self._asked = False
+
+    def begin(self) -> None:
+        text = f"The planner, {self.frame.feed.run.model}, will propose lemmas. This is paid for out of the budget."
+        self.page.show([*prose(text), Text(), *self.about()])
+
+    def hints(self) -> Iterable[Hint]:
+        return super().hints() if self._asked else [("open", "ask the planner"), "back"]
+
+    async def _ask(self) -> None:
+        try:
+            await self.frame.send("plan", node=self.fixed["node"], hold=True)
+        except (Refused, Problem):
+            self._asked = False
+            raise
+        await self.check()
+
+    def do_open(self) -> object:
+        if self._asked:
+            return super().do_open()
+        self._asked = True
+        return self.work(
+            "The planner is at work. If you leave, its plan will wait in the inbox.", self._ask()
+        )

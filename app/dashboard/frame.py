@@ -1,0 +1,165 @@
+"""What every screen shares: the feed, the colours, and the way from a key to a command."""
+
+import inspect
+from collections.abc import Callable, Coroutine, Generator, Iterable, Sequence
+from contextlib import contextmanager
+from typing import Any, ClassVar, cast
+
+from textual import events
+from textual.app import App
+from textual.dom import DOMNode
+from textual.screen import Screen
+from textual.widgets import TextArea
+
+from ...core.errors import Problem, Refused
+from ..actions import Answer
+from .colours import BUNDLED, Colours
+from .feed import Feed
+from .keymap import COMMANDS, Keymap
+from .link import Link
+
+# A command's name, and what to call it here if not by its label.
+Hint = str | tuple[str, str]
+MESSAGE_SECONDS = 8
+
+
+def key_of(event: events.Key) -> str:
+    typed = event.is_printable and event.key != "space" and "+" not in event.key
+    return event.character if typed and event.character else event.key
+
+
+class Frame(App[str], inherit_bindings=False):
+    """It exits with what to tell the person afterwards."""
+
+    CSS_PATH = BUNDLED / "dashboard.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    TITLE = "formalize"
+
+    def __init__(self, feed: Feed, link: Link, keymap: Keymap, themes: Sequence[Colours]) -> None:
+        super().__init__()
+        self.feed, self.link, self.keymap, self.themes = feed, link, keymap, list(themes)
+        for each in themes:
+            self.register_theme(each.for_textual())
+        self.theme = f"formalize-{self.colours.name}"
+        # What the footer says, in which colour, and since when.
+        self.message: tuple[str, str, float] = ("", "", 0)
+
+    @property
+    def colours(self) -> Colours:
+        return self.themes[0]
+
+    def tell(self, text: str, role: str = "accent") -> None:
+        self.message = text, role, self.feed.clock()
+        self.redraw()
+
+    def redraw(self) -> None:
+        if self.feed.clock() - self.message[2] > MESSAGE_SECONDS:
+            self.message = "", "", 0
+        for screen in reversed(self.screen_stack):
+            if isinstance(screen, Place) and screen.is_ready:
+                screen.redraw()
+                if not screen.floats:
+                    break
+
+    @contextmanager
+    def lending_the_terminal(self) -> Generator[None]:
+        """Nothing is drawn meanwhile."""
+        with self.batch_update(), self.suspend():
+            yield
+        self.refresh(layout=True)
+
+    async def send(self, action: str, /, **arguments: Any) -> Answer:
+        return await self.link.send(self.feed.store, action, **arguments)
+
+    def act(self, action: str, /, **arguments: Any) -> None:
+        """Sends an action in the background, and tells what came of it."""
+
+        async def work() -> None:
+            try:
+                self.tell((await self.send(action, **arguments)).text)
+            except (Refused, Problem) as error:
+                self.tell(str(error), "refuted")
+
+        self.run_worker(work())
+
+    async def on_event(self, event: events.Event) -> None:
+        """Commands are carried out in the order of their keys, so what is typed ahead reaches the right dialog."""
+        if isinstance(event, events.Key) and not event.is_forwarded and isinstance(self.screen, Place):
+            self.message = "", "", 0
+            if not isinstance(self.focused, TextArea):
+                await self.screen.press(key_of(event))
+                return
+        await super().on_event(event)
+
+
+def frame_of(node: DOMNode) -> Frame:
+    return cast(Frame, node.app)  # pyright: ignore[reportUnknownMemberType]
+
+
+class Place(Screen[None], inherit_bindings=False):
+    """A screen whose keys come from the keymap."""
+
+    # Whether it is a dialog over another screen. The application's commands do not work there.
+    floats: ClassVar[bool] = False
+    offers_help: ClassVar[bool] = True
+    is_ready = False
+
+    @property
+    def frame(self) -> Frame:
+        return frame_of(self)
+
+    def on_mount(self) -> None:
+        self.is_ready = True
+        self.set_focus(next(iter(self.focus_chain), None))
+        self.begin()
+        self.redraw()
+
+    def on_screen_resume(self) -> None:
+        self.frame.redraw()
+
+    def begin(self) -> None:
+        """Called once its widgets are there."""
+
+    def redraw(self) -> None:
+        """Brings it up to date with the feed. It is called often, so it has to be cheap when nothing is new."""
+
+    def hints(self) -> Iterable[Hint]:
+        """The commands for the footer, the most useful first."""
+        return ()
+
+    def handlers(self) -> Iterable[object]:
+        return (self.focused, self) if self.floats else (self.focused, self, self.frame)
+
+    def handler(self, name: str) -> Callable[[], object] | None:
+        assert name in COMMANDS
+        return next(filter(None, (getattr(each, f"do_{name}", None) for each in self.handlers())), None)
+
+    async def perform(self, name: str) -> None:
+        try:
+            if (handler := self.handler(name)) and inspect.isawaitable(outcome := handler()):
+                await outcome
+        except (Refused, Problem) as error:
+            self.frame.tell(str(error), "refuted")
+        self.frame.redraw()
+
+    async def press(self, key: str) -> bool:
+        if name := next(filter(self.handler, self.frame.keymap.named(key)), None):
+            await self.perform(name)
+        return bool(name)
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        """It is cancelled when the screen closes."""
+        self.run_worker(work)
+
+    def close(self) -> None:
+        if self.frame.screen is self:
+            self.frame.pop_screen()
+
+    def do_back(self) -> None:
+        self.close()
+
+    def do_next_pane(self) -> None:
+        self.focus_next()
+
+    def do_previous_pane(self) -> None:
+        self.focus_previous()

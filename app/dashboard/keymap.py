@@ -1,0 +1,150 @@
+"""The one table of commands. It feeds the keys, the footer, the palette, the help and remapping."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from textual.keys import Keys
+
+from ...core.errors import Problem
+
+
+@dataclass(frozen=True)
+class Command:
+    """It is carried out by the method `do_<name>` of the focused pane, the screen or the application."""
+
+    name: str
+    keys: str
+    label: str
+    help: str
+
+
+MOVING, LOOKING, NODE, RUN, SCREENS = "Moving", "The blueprint", "The selected node", "The run", "Screens"
+DIALOGS, CONSULTING, AUDITING = "In a dialog", "In a conversation", "On the audit screen"
+TABLE: dict[str, tuple[Command, ...]] = {
+    NODE: (
+        Command("split", "s", "split", "Split it into lemmas"),
+        Command("assume", "a", "assume", "Add a hypothesis"),
+        Command("consult", "c", "consult", "Consult the discussion partner"),
+        Command("hint", "i", "hint", "Give its prover a hint"),
+        Command("attempt", "w", "prove", "Write a proof for its hole"),
+        Command("restate", "E", "restate", "Edit its statement"),
+        Command("plan", "P", "plan", "Ask the planner for lemmas"),
+        Command("retry", "r", "retry", "Retry it, with more budget or another model"),
+        Command("cancel", "x", "cancel", "Cancel its prover"),
+        Command("approve", "o", "approve", "Approve its proposal, held write or changed statement"),
+        Command("reject", "R", "reject", "Reject its proposal or held write"),
+        Command("discard", "D", "discard", "Discard the lemmas of its unfinished plan"),
+        Command("drop", "X", "drop", "Stop treating it as a target"),
+        Command("edit", "e", "editor", "Open it in $VISUAL or $EDITOR"),
+        Command("copy", "y", "copy", "Copy its text, or that of the focused pane"),
+    ),
+    LOOKING: (
+        Command("next", "n", "inbox", "Jump to the next thing in the inbox"),
+        Command("filter", "/", "filter", "Filter by name, text or status"),
+        Command("view", "f", "view", "Show the plan, what is unfinished, or all declarations"),
+        Command("fold", "h left", "fold", "Fold the node, or go to its user"),
+        Command("unfold", "l right", "unfold", "Unfold the node"),
+        Command("earlier", "[", "earlier", "Show the trace of the attempt before"),
+        Command("later", "]", "later", "Show the trace of the attempt after"),
+    ),
+    RUN: (
+        Command("pause", "p space", "pause", "Start, pause or resume the provers"),
+        Command("configure", "b", "budget", "Change the budget or the number of provers"),
+        Command("approve_all", "O", "approve all", "Approve all changed targets and held writes"),
+        Command("undo", "z", "undo", "Undo your last action, or the timeline's revision"),
+        Command("redo", "Z", "redo", "Redo what was last undone"),
+        Command("detach", "d", "detach", "Detach, and leave the run going"),
+        Command("quit", "q ctrl+c", "quit", "Quit, and stop a run that this dashboard started"),
+    ),
+    SCREENS: (
+        Command("timeline", "t", "timeline", "Step through the revisions"),
+        Command("audit", "u", "audit", "Show the audit"),
+        Command("search", "S", "search", "Search the library"),
+        Command("theme", "T", "theme", "Change to the next theme"),
+        Command("palette", ": ctrl+p", "commands", "Find a command by name"),
+        Command("help", "? f1", "help", "List the keys"),
+    ),
+    MOVING: (
+        Command("down", "j down", "down", "Move down"),
+        Command("up", "k up", "up", "Move up"),
+        Command("page_down", "pagedown", "page down", "Move down a page"),
+        Command("page_up", "pageup", "page up", "Move up a page"),
+        Command("first", "g home", "top", "Go to the top"),
+        Command("last", "G end", "end", "Go to the end"),
+        Command("next_pane", "tab", "pane", "Go to the next pane"),
+        Command("previous_pane", "shift+tab", "pane", "Go to the pane before"),
+        Command("open", "enter", "open", "Open, check or apply"),
+        Command("back", "escape", "back", "Go back"),
+    ),
+    DIALOGS: (
+        Command("newline", "ctrl+j shift+enter", "new line", "Start a new line in a text field"),
+        Command(
+            "repair", "ctrl+r", "repair callers", "Repair the callers that a hypothesis breaks, or do not"
+        ),
+        Command("yes", "y", "yes", "Answer yes"),
+        Command("no", "n", "no", "Answer no"),
+    ),
+    CONSULTING: (
+        Command("as_hint", "ctrl+t", "as hint", "Turn the last answer into a hint"),
+        Command("as_split", "ctrl+s", "as split", "Split the node by the last answer's lemmas"),
+        Command("as_proof", "ctrl+r", "as proof", "Try the last answer's proof"),
+    ),
+    AUDITING: (
+        Command("rerun", "r", "audit again", "Audit the files as they stand"),
+        Command("export", "x", "export", "Export the report as HTML"),
+    ),
+}
+COMMANDS = {command.name: command for group in TABLE.values() for command in group}
+# The groups that are live at the same time, and so cannot share a key.
+TOGETHER = (
+    (NODE, LOOKING, RUN, SCREENS, MOVING),
+    (DIALOGS, MOVING),
+    (CONSULTING, RUN, SCREENS, MOVING),
+    (AUDITING, RUN, SCREENS, MOVING),
+)
+_NAMED = {key.value for key in Keys}
+_SPELT = {
+    "escape": "esc",
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+    "pagedown": "pgdn",
+    "pageup": "pgup",
+}
+
+
+def _is_key(key: str) -> bool:
+    *modifiers, last = key.split("+") if len(key) > 1 else [key]
+    return set(modifiers) <= {"ctrl", "alt", "shift", "super"} and (len(last) == 1 or last in _NAMED)
+
+
+class Keymap:
+    def __init__(self, remapped: Mapping[str, str]) -> None:
+        """`remapped` gives a command's keys, with spaces between them. They replace its own."""
+        for name, keys in remapped.items():
+            if name not in COMMANDS:
+                raise Problem(
+                    f"`keys.{name}` in your settings: there is no such command. They are {', '.join(COMMANDS)}."
+                )
+            if wrong := [key for key in keys.split() if not _is_key(key)]:
+                raise Problem(
+                    f"`keys.{name}` in your settings: `{wrong[0]}` is not a key, as `x`, `f5` or `ctrl+x` are."
+                )
+        self.keys = {name: remapped.get(name, command.keys).split() for name, command in COMMANDS.items()}
+        for groups in TOGETHER:
+            taken: dict[str, str] = {}
+            for command in (command for group in groups for command in TABLE[group]):
+                for key in self.keys[command.name]:
+                    if (other := taken.setdefault(key, command.name)) != command.name:
+                        raise Problem(
+                            f"`keys` in your settings: `{key}` would be both `{other}` and `{command.name}`. "
+                            'Give one of them another key, or "" for none.'
+                        )
+
+    def named(self, key: str) -> list[str]:
+        return [name for name, keys in self.keys.items() if key in keys]
+
+    def spelt(self, name: str, every: bool = False) -> str:
+        keys = self.keys[name] if every else self.keys[name][:1]
+        return " ".join(_SPELT.get(key, key).replace("ctrl+", "^") for key in keys)
