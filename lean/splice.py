@@ -7,6 +7,8 @@ from ..core.patch import Edit, apply
 from .module import Site, Span, characters
 
 WIDTH = 100
+# What a whole term can follow.
+OPENERS = (":=", "=>", "↦", "⟨", "(", "[", ",", "<|", "exact", "from", "then", "else")
 # The layout that means the same in every place. The others are tried for their looks.
 SAFE = -1
 
@@ -95,13 +97,21 @@ def layouts(setting: Setting, hole: int, script: str) -> list[str]:
     if commented and not ends_line:
         return [safe]
     alone = column == indent
+    # As an argument, a term without brackets could still check, and mean something else.
+    delimited = (setting.lead + setting.text[:start]).rstrip().endswith(OPENERS) and (
+        ends_line or after[0] in ",⟩)]}"
+    )
     word = "" if site.tactic else "by "
     found: list[str] = []
     simple = "--" not in script and not any(line[:1] in " ·|" for line in lines[1:])
     if not site.tactic and len(lines) == 1 and script.startswith("exact "):
-        found += [script.removeprefix("exact "), f"({script.removeprefix('exact ')})"]
+        term = script.removeprefix("exact ")
+        found += [term] if delimited or " " not in term else []
+        found.append(f"({term})")
     if (len(lines) == 1 or (simple and not alone)) and column + len(word + "; ".join(lines) + after) <= WIDTH:
-        found += [word + "; ".join(lines)] if site.step or not site.tactic or len(lines) == 1 else []
+        found += (
+            [word + "; ".join(lines)] if site.step or (len(lines) == 1 if site.tactic else delimited) else []
+        )
     if site.step and alone:
         found.append(_aligned(_wrapped(lines, column), column))
     elif (site.step and before.rstrip().endswith(("by", "=>"))) or not site.tactic:
@@ -113,8 +123,8 @@ def layouts(setting: Setting, hole: int, script: str) -> list[str]:
         )
         inner = (len(setting.lead) if hanging else indent) + 2
         block = _aligned(["", *_wrapped(lines, inner)], inner)
-        found += [word.strip() + block] if ends_line or not site.tactic else []
-        found += [] if site.tactic else [f"(by{block})"]
+        found += [word.strip() + block] if (ends_line if site.tactic else delimited) else []
+        found += [] if site.tactic or len(lines) == 1 else [f"(by{block})"]
     if site.step:
         found.append(_aligned(lines, column))
     return [*dict.fromkeys(found), safe]

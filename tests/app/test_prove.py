@@ -60,7 +60,7 @@ def test_the_rest_is_worked_on_around_errors_data_holes_and_false_statements(pro
         import P.A
         theorem double_even (n : Nat) : double n % 2 = 0 := by sorry
         theorem untrue (n : Nat) : double n = n := by sorry
-        theorem leaning : double 1 ≠ 2 := by rw [wrong]; sorry
+        theorem leaning : double 1 ≠ 4 := by rw [wrong]; sorry
         """,
     )
     done = project.run("prove", "--json", code=1)
@@ -197,7 +197,7 @@ def test_a_killed_run_leaves_no_process_and_the_next_carries_on(project, how):
     assert "is supervising" in project.run("prove", "A.lean", code=2).err
     until(lambda: project.status().statuses["easy"] == "proved")
     children = descendants(process)
-    assert any("lean" in child.name() for child in children)
+    assert any(child.name() in ("Checker", "lean") for child in children)
     process.send_signal(how)
     project.finish(process)
     until(lambda: gone(children))
