@@ -39,8 +39,11 @@ class Build:
         file = module_path(self.folder, module, ".ilean")
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
             if file.resolve().is_relative_to(self.folder) and file.is_file():
+                references = json.loads(file.read_bytes())["references"].items()
                 return {
-                    name: int(place[4]) + 1 for name, place in json.loads(file.read_bytes())["decls"].items()
+                    json.loads(key)["c"]["n"]: int(found["definition"][0]) + 1
+                    for key, found in references
+                    if found["definition"]
                 }
         return {}
 

@@ -77,9 +77,12 @@ def test_the_report_of_an_unfinished_project_against_a_revision(project):
 
 def test_files_that_are_audited_together_lend_each_other_no_proof(project):
     for name, proof in (("A", "rfl"), ("B", "by stop rfl"), ("C", "by decide")):
-        project.write(f"{name}.lean", f"set_option warn.sorry false\ntheorem t : 1 = 1 := {proof}\n")
+        project.write(
+            f"{name}.lean",
+            f"set_option warn.sorry false\ntheorem t._proof_1 : 1 = 1 := {proof}\ntheorem t : 1 = 1 := t._proof_1",
+        )
     targets = project.run("audit", ".", "--format", "json", code=1).json["targets"]
-    assert {each["file"]: each["passed"] for each in targets} == {
+    assert {each["file"]: each["passed"] for each in targets if each["name"] == "t"} == {
         "A.lean": True,
         "B.lean": False,
         "C.lean": True,

@@ -25,7 +25,7 @@ structure Build where
 two proofs of a theorem. Modules that are only judged together must not lend each other a proof. -/
 def Build.isRepeat (build : Build) : ConstantInfo → ConstantInfo → Bool
   | .thmInfo a, .thmInfo b => a.type == b.type && a.levelParams == b.levelParams
-    && (build.single || (userName a.name).isInternalDetail || a.value == b.value)
+    && (build.single || a.value == b.value)
   | _, _ => false
 
 def clash (name : Name) : IO α := throw (.userError s!"clash: `{name}` is declared twice")
