@@ -93,7 +93,7 @@ class Store:
         tokens = Spend.input_tokens + Spend.output_tokens + Spend.cache_read_tokens + Spend.cache_write_tokens
         query = Select[Any, float, int, int](group, func.total(Spend.usd), func.sum(tokens), func.count())
         with self._engine.connect() as connection:
-            found = connection.execute(query.where(*map(and_, where)).group_by(group))
+            found = connection.execute(query.where(and_(True, *where)).group_by(group))
             return {key: (usd, tokens, requests) for key, usd, tokens, requests in found}
 
     def prune(self, days: float) -> int:

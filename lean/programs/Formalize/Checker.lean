@@ -127,10 +127,11 @@ def atHole (doc : Document) (request : Json) (action : Hole → IO.CancelToken �
   let some hole := (← holes.get)[← field Nat request "hole"]? | throw (.userError "no such hole")
   withDeadline (← field Nat request "ms") (action hole)
 
-/-- Describes modules from their compiled files, running none of their code. -/
+/-- Describes modules from their compiled files. Their extensions hold the table of axioms. -/
 def built (request : Json) : IO Json := do
   let modules := (← field (Array String) request "modules").map readName
-  let env ← importModules (modules.map ({ module := · })) {}
+  unsafe enableInitializersExecution
+  let env ← importModules (modules.map ({ module := · })) {} (leakEnv := true) (loadExts := true)
   let project : Project := ⟨nameSet (← field _ request "project"), ← IO.mkRef {}⟩
   let described ← runMeta env <| modules.mapM fun module => do
     let names := env.header.moduleData[((env.getModuleIdx? module).getD default).toNat]!.constNames
