@@ -115,13 +115,22 @@ def signatures (doc : Document) (request : Json) : IO Json := do
       return some ((← PrettyPrinter.ppSignature name).fmt.pretty 100)
   return Json.mkObj [("signatures", toJson found)]
 
+/-- Lean records a goal in an environment that has the unfinished theorem itself, where `exact?` finds it. -/
+def beforeDeclaring (env : Environment) (hole : Hole) : IO Hole := do
+  let goals ← hole.goals.mapM fun goal => do
+    let fits ← goal.run fun id => return (← Auto.formulas id).all (·.getUsedConstants.all env.contains)
+    return if fits then { goal with context.env := env } else goal
+  return { hole with goals }
+
 /-- Hands one hole of the trial to `action`. -/
 def atHole (doc : Document) (request : Json) (action : Hole → IO.CancelToken → IO Json) : IO Json := do
   let trial ← Trial.read doc request
   let holes ← IO.mkRef #[]
   let refusal ← trial.each fun stx state => do
     let after ← elaborate trial.input state ((span? stx).getD default).1 stx
-    holes.modify (· ++ holesOf stx after)
+    -- `open … in` and the like change the environment within the command.
+    let found := holesOf stx after
+    holes.modify (· ++ (← if stx.isOfKind ``Command.in then pure found else found.mapM (beforeDeclaring state.env)))
     return after
   if let some reason := refusal then throw (.userError reason)
   let some hole := (← holes.get)[← field Nat request "hole"]? | throw (.userError "no such hole")

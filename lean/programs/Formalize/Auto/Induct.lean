@@ -14,32 +14,33 @@ def conditionsIn (formulas : Array Expr) : MetaM (Array Expr) := do
   let branchings ← callsIn #[``ite, ``dite, ``cond] formulas
   branchings.mapM fun e => if e.isAppOf ``cond then mkEq (e.getArg! 1) (mkConst ``true) else pure (e.getArg! 1)
 
-/-- The case split that lets the simplified goal unfold further. `fresh` variables came from earlier splits. -/
-def unblocking (words : Vocabulary) (goal : MVarId) (fresh : FVarId → Bool) : M (Option Move) := goal.withContext do
+/-- The case split that lets the simplified goal unfold further. `fresh` variables came from earlier splits,
+and splitting those can go on for ever, so only a `thorough` attempt does. -/
+def unblocking (words : Vocabulary) (goal : MVarId) (fresh : FVarId → Bool) (thorough : Bool) : M (Option Move) := goal.withContext do
   let formulas ← formulas goal
   for condition in ← conditionsIn formulas do
     if let some text ← written? condition then
       return some { tactic := s!"by_cases {← freshName condition .anonymous #[]} : {text}" }
   let blocked ← blockers (← unfoldableCalls words formulas)
   let (later, sooner) := (blocked.insertionSort (blocked.count · > blocked.count ·)).partition fresh
-  (sooner ++ later).findSomeM? fun id => do
+  (if thorough then sooner ++ later else sooner).findSomeM? fun id => do
     let decl ← id.getDecl
     let some info ← inductiveOf? decl | return none
     unless (← isAccessible decl) && info.ctors.length ≤ 12 do return none
     return some { tactic := s!"cases {decl.userName}", alternatives := ← hasPlainFields info }
 
-partial def byCases (words : Vocabulary) (goal : MVarId) (splits : Nat) (start : Option LocalContext := none) :
-    M (Except Stuck Proof) := do
+partial def byCases (words : Vocabulary) (goal : MVarId) (thorough : Bool) (splits : Nat)
+    (start : Option LocalContext := none) : M (Except Stuck Proof) := do
   let start := start.getD (← goal.getDecl).lctx
-  let key := mixHash (← goalKey goal) (hash (words, splits))
+  let key := mixHash (← goalKey goal) (hash (words, thorough, splits))
   if let some stuck := (← get).stuck[key]? then return .error stuck
   let result ← closeOr goal words false fun rest => do
-    return (← statementOf rest, ← if splits == 0 then pure none else unblocking words rest (!start.contains ·))
+    return (← statementOf rest, ← if splits == 0 then pure none else unblocking words rest (!start.contains ·) thorough)
   let result ← match result with
     | .ok proof => pure (.ok proof)
     | .error (statement, none) => pure (.error #[statement])
     | .error (statement, some move) =>
-      (·.mapError (#[statement] ++ ·)) <$> follow goal move (byCases words · (splits - 1) start)
+      (·.mapError (#[statement] ++ ·)) <$> follow goal move (byCases words · thorough (splits - 1) start)
   if let .error stuck := result then modify fun s => { s with stuck := s.stuck.insert key stuck }
   return result
 
@@ -74,17 +75,19 @@ def inductions (words : Vocabulary) (goal : MVarId) : M (Array Move) := goal.wit
     if changing.all (·.isFVar) then functional := functional.push { tactic := s!"fun_induction {text}", isInduction := true }
   return likely.extract 0 2 ++ functional.extract 0 2 ++ (likely.extract 2 4 ++ unlikely).extract 0 (if likely.isEmpty then 2 else 1)
 
-/-- Fails with the stuck goals of the goal as it is, and of each induction. -/
-def induct (words : Vocabulary) (goal : MVarId) (most := 5) : M (Except (Array Stuck) Proof) :=
+/-- Tries the goal as it is, which is attempt 0, and then each induction. Fails with each attempt's stuck goals. -/
+def induct (words : Vocabulary) (goal : MVarId) (thorough := true) (wanted : Nat → Bool := fun _ => true) :
+    M (Except (Array (Nat × Stuck)) Proof) :=
   naming goal fun goal => introducing goal fun goal => do
+    let moves := (← inductions words goal).extract 0 (if thorough then 5 else 3)
+    let attempts := #[byCases words goal thorough (if thorough || moves.isEmpty then 1 else 0)]
+      ++ moves.map (follow goal · (byCases words · thorough 3))
     let mut failures := #[]
-    match ← byCases words goal 1 with
-    | .ok proof => return .ok proof
-    | .error stuck => failures := failures.push stuck
-    for move in (← inductions words goal).extract 0 most do
-      match ← follow goal move (byCases words · 3) with
+    for attempt in attempts, number in [0:attempts.size] do
+      unless wanted number do continue
+      match ← attempt with
       | .ok proof => return .ok proof
-      | .error stuck => failures := failures.push stuck
+      | .error stuck => failures := failures.push (number, stuck)
     return .error failures
 
 end Formalize.Auto

@@ -32,12 +32,16 @@ partial def search (words : Vocabulary) (goal : MVarId) (depth inductions : Nat)
   return result
 end
 
+def fromLibrary (goal : MVarId) : M (Option Proof) := do
+  unless (← read).library && !(← read).refused.contains "exact?" do return none
+  return if ← closes goal "exact?" 200000 then some (pure #["exact?"]) else none
+
 /-- Tries every move at every goal, which is slow but needs no function to steer it. -/
 def deepen (words : Vocabulary) (goal : MVarId) : M (Option Proof) := do
   for depth in [1:5] do
     if let .ok proof ← naming goal (split words · depth 2 (root := true)) then return proof
-    if depth == 1 && (← read).library && !(← read).refused.contains "exact?" then
-      if ← closes goal "exact?" 200000 then return some (pure #["exact?"])
+    if depth == 1 then
+      if let some proof ← fromLibrary goal then return proof
   return none
 
 def solve (goal : MVarId) (theorems : Array ConstantInfo) : M (Option Script) := do

@@ -84,7 +84,7 @@ def step (goal : MVarId) (text : String) (effort := 4000) : M (Option (List MVar
       Term.withSynthesize <| Tactic.run goal <| Tactic.withoutRecover (Tactic.evalTactic stx)
     if (← Core.getMessageLog).toList.any (!·.severity matches .information) then failure
     let proof ← instantiateMVars (.mvar goal)
-    if proof.hasSorry then failure
+    if proof.hasSorry || goals.isEmpty && proof.hasExprMVar then failure
     let uses := if context.avoided.isEmpty then pure #[] else
       (·.1) <$> context.project.frontier .anonymous proof.getUsedConstants
     return (goals, (← uses).filter (context.avoided.contains <| userName ·))

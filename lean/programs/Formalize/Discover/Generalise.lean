@@ -13,6 +13,11 @@ def survives (statement : Expr) (thorough := false) : T Bool := do
     else { small := 25, large := 60, ms := 100, largest := 4 }
   return (← falsify statement budget).isNone && (← get).passed ≥ 2
 
+/-- Of an equation or an equivalence. Anything else is both of its sides. -/
+def sides (p : Expr) : Expr × Expr := (p.eq?.map (·.2) <|> p.iff?).getD (p, p)
+
+def equate (left right : Expr) : MetaM Expr := do if ← isProp left then return mkIff left right else mkEq left right
+
 structure Claim where
   premises : Array Expr
   conclusion : Expr
@@ -28,16 +33,17 @@ def Claim.pruned (claim : Claim) : T Claim :=
     let weaker := { claim with premises := claim.premises.erase premise }
     return if ← weaker.survives then weaker else claim
 
-/-- Puts a variable for each repeated term that can take one, largest first. -/
-partial def Claim.generalised (claim : Claim) (tried : Array Expr := #[]) : T Expr := do
+/-- Puts a variable for each repeated term that can take one, largest first. Says whether any could. -/
+partial def Claim.generalised (claim : Claim) (tried : Array Expr := #[]) (changed := false) : T (Expr × Bool) := do
   let terms ← (← dataIn claim.formula).filterM fun e => return e.isApp && (← dataIn e).any (·.isFVar)
   let repeated := terms.filter fun e => terms.count e > 1 && !tried.contains e
-  let some term := repeated.getMax? (·.sizeWithoutSharing < ·.sizeWithoutSharing) | (← claim.pruned).statement
+  let some term := repeated.getMax? (·.sizeWithoutSharing < ·.sizeWithoutSharing)
+    | return (← (← claim.pruned).statement, changed)
   withLocalDeclD (← mkFreshUserName `head) (← inferType term) fun x => do
     let put (e : Expr) := e.replace fun e => if e == term then x else none
     let general : Claim := ⟨claim.premises.map put, put claim.conclusion⟩
     let holds ← isTypeCorrect general.formula <&&> general.survives
-    (if holds then general else claim).generalised (tried.push term)
+    (if holds then general else claim).generalised (tried.push term) (changed || holds)
 
 /-- The conclusion, and each part of it that would be enough or is needed. -/
 partial def cores (conclusion : Expr) : MetaM (Array Expr) := do
@@ -53,8 +59,8 @@ partial def cores (conclusion : Expr) : MetaM (Array Expr) := do
 def fertilised (facts : Array Expr) (conclusion : Expr) : MetaM (Array Expr) := do
   let goal := (← mkFreshExprMVar conclusion).mvarId!
   facts.flatMapM fun fact => do
-    let some (_, _, right) := (← inferType fact).getForallBody.eq? | return #[]
-    if right.isConst then return #[]
+    let (left, right) := sides (← inferType fact).getForallBody
+    if left == right || right.isConst then return #[]
     #[true, false].filterMapM fun backwards => do
       let some result ← quietly (goal.rewrite conclusion fact backwards) | return none
       let rewritten ← instantiateMVars result.eNew
@@ -67,12 +73,14 @@ def withClaim (stuck : Expr) (action : Claim → Array Expr → T α) : T α :=
     let premises := (← facts.mapM (inferType ·)).filter fun p => !p.isForall || p.isArrow
     action ⟨premises, conclusion⟩ facts
 
-def generalisations (stuck : Expr) : T (Array Expr) := withClaim stuck fun claim facts => do
+def generalisations (stuck : Expr) : T (Array (Expr × Bool)) := withClaim stuck fun claim facts => do
   let mut found := #[]
   for conclusion in ← ((← fertilised facts claim.conclusion).push claim.conclusion).flatMapM (cores ·) do
     if facts.any (conclusion.containsFVar ·.fvarId!) then continue
-    let some core ← [Claim.mk #[] conclusion, ⟨claim.premises, conclusion⟩].findM? (·.survives) | continue
-    found := found.push (← core.generalised)
+    -- A hypothesis that the goal can do without may be what lets a term be generalised.
+    for premises in if claim.premises.isEmpty then [#[]] else [#[], claim.premises] do
+      let core : Claim := ⟨premises, conclusion⟩
+      if ← core.survives then found := found.push (← core.generalised)
   return found
 
 end Formalize.Discover

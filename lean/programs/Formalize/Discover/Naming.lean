@@ -6,15 +6,19 @@ open Lean Meta Auto
 /-- Puts the side that `simp` should rewrite on the left. -/
 def oriented (statement : Expr) (functions : Array Name) : MetaM Expr :=
   forallTelescope statement fun xs conclusion => do
-    let some (_, left, right) := conclusion.eq? | return statement
+    let (left, right) := sides conclusion
     let rank (e other : Expr) : MetaM (Nat × Nat) := do
       let parts ← dataIn e
       let covers := (← dataIn other).all fun x => !x.isFVar || parts.contains x
-      return (2 * covers.toNat + (functions.any e.isAppOf).toNat, parts.size)
-    if Prod.lexLt (← rank left right) (← rank right left) then mkForallFVars xs (← mkEq right left) else return statement
+      return (2 * covers.toNat + (parts[0]?.any fun e => functions.any e.isAppOf).toNat, if parts.all (·.isFVar) then 0 else parts.size)
+    -- A call on variables alone is what a closed form replaces.
+    if functions.any left.isAppOf && (← dataIn left).countP (!·.isFVar) == 1 && !right.getUsedConstants.any left.isAppOf then
+      return statement
+    if Prod.lexLt (← rank left right) (← rank right left) then mkForallFVars xs (← equate right left) else return statement
 
 private def symbols (e : Expr) : MetaM (List String) := do
-  let named := (← dataIn e).filterMap fun term =>
+  let relation := if e.isApp && !e.isEq && (← isProp e) then #[e] else #[]
+  let named := (relation ++ (← dataIn e)).filterMap fun term =>
     if let some n := term.nat? then #["zero", "one", "two"][n]?
     else if term.isAppOf ``HAdd.hAdd && term.appArg!.nat? == some 1 then "succ"
     else match term.getAppFn with
@@ -28,7 +32,7 @@ private def symbols (e : Expr) : MetaM (List String) := do
 
 /-- Such as `rev_app`, `plus_comm`, `len_eq_length` or `sorted_insert_of_sorted`. -/
 def suggestedName (statement : Expr) : MetaM String := forallTelescope statement fun _ conclusion => do
-  let (left, right) := (conclusion.eq?.map (·.2)).getD (conclusion, conclusion)
+  let (left, right) := sides conclusion
   let (own, others) := ((← symbols left).take 3, ← symbols right)
   let variables := (← dataIn left).filter (·.isFVar)
   let permutes := left != right && isInstanceOf variables left right && (← weight left) == (← weight right)

@@ -136,7 +136,7 @@ partial def equalTerm? (xs : Array Expr) (goal : Expr) (functions : Array Name) 
       | type :: rest => (Array.range (min (room + 1) known.size)).flatMap fun share =>
         let later := if known[share]![type]!.isEmpty then #[] else tuples rest (room - share)
         if later.isEmpty then #[] else known[share]![type]!.flatMap fun first => later.map (#[first] ++ ·)
-    let keep := size ≤ 3 && size + 1 ≤ limit
+    let keep := size < limit && (size ≤ 3 || size == 4 && seen.size < 60)
     let mut level : Array (Array Sample) := .replicate types.size #[]
     if size == 1 then
       for x in variables do
