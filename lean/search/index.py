@@ -40,6 +40,10 @@ def _token(constant: str) -> str:
     return constant.encode().hex()
 
 
+def _likeness(a: str, b: str) -> float:
+    return difflib.SequenceMatcher(None, a, b).ratio()
+
+
 class Index:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
@@ -127,7 +131,7 @@ class Index:
 
     def resembling(self, name: str) -> list[tuple[float, Entry]]:
         """Scored from 0 to 1. A name may be given without its namespace, misspelt, or with its words out of order."""
-        parts, last = words(name), name.rpartition(".")[2]
+        parts, (namespace, _, last) = words(name), name.rpartition(".")
         if not parts:
             return []
         beginnings = " OR ".join(dict.fromkeys(f'"{word[:n]}"*' for word in parts for n in (3, len(word))))
@@ -135,11 +139,8 @@ class Index:
         for entry in dict.fromkeys(
             [*self._best(f"name: ({beginnings})"), *self.containing(last[:-1] or last)]
         ):
-            ending = entry.name.rpartition(".")[2]
-            own, given = Counter(words(ending)), Counter(words(last))
-            shared = 2 * (own & given).total() / (own.total() + given.total() or 1)
-            whole = difflib.SequenceMatcher(None, name, entry.name).ratio()
-            scored.append(
-                ((whole + difflib.SequenceMatcher(None, last, ending).ratio() + shared / 2) / 2.5, entry)
-            )
+            home, _, ending = entry.name.rpartition(".")
+            shuffled = _likeness(" ".join(sorted(words(last))), " ".join(sorted(words(ending))))
+            likeness = max(_likeness(last, ending), 0.95 * shuffled)
+            scored.append((0.75 * likeness + 0.25 * _likeness(namespace, home), entry))
         return scored

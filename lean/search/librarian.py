@@ -40,7 +40,8 @@ def _without(culprit: str, imports: dict[str, list[str]]) -> dict[str, list[str]
 
 class Librarian:
     def __init__(self, workspace: Workspace, modules: list[str]) -> None:
-        self._workspace, self.modules = workspace, modules
+        self._workspace = workspace
+        self.modules: list[str] = modules
         self._resident: Resident | None = None
         self._busy = asyncio.Lock()
 
@@ -64,7 +65,7 @@ class Librarian:
             except Failure as failure:
                 if not imports:
                     reply = await (await self._start()).ask("imports", seconds, names=self.modules)
-                    imports = dict(zip(self.modules, reply["imports"], strict=True))
+                    imports = dict[str, list[str]](zip(self.modules, reply["imports"], strict=True))
                 await self.close()
                 culprit = _CULPRIT.search(str(failure))
                 imports = _without(culprit[1] or culprit[2], imports) if culprit else imports

@@ -155,4 +155,4 @@ async def nearest_names(
     with closing(_project_index(_nodes(snapshot).values())) as project:
         scored = project.resembling(name) + await asyncio.to_thread(index.resembling, name)
     best = sorted(scored, key=lambda each: (-each[0], -each[1].fame))[:limit]
-    return [(entry.name, entry.module) for likeness, entry in best if likeness > 0.45]
+    return [(entry.name, entry.module) for likeness, entry in best if likeness > 0.55]

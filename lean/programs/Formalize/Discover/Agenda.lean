@@ -71,8 +71,10 @@ def attack (task : Task) (wanted : Nat → Bool) (thorough := false) : A (Option
     if ← expired then return none
     if task.statement.isNone then modifyThe Theory ({ · with nearest := (failures.extract 1).filterMap (·.2[0]?) })
     for (move, stucks) in fresh do
-      for stuck in stucks.extract 0 3, narrowed in [0:3] do
-        let penalty := task.penalty + (if move == 0 then 2 else move - 1) + 2 * narrowed
+      for stuck in stucks, splits in [0:stucks.size] do
+        -- The first shows what the induction lacks, and the last is the simplest.
+        let narrowed := if splits == 0 then 0 else if splits + 1 == stucks.size then 1 else 3
+        let penalty := task.penalty + (if move == 0 then 2 else move - 1) + narrowed
         if ← isNew 0 stuck then plan (penalty + 6) (.stuck stuck penalty)
     return none
 
@@ -106,18 +108,18 @@ def worthProving? (conjecture : Expr) : D (Option (Statement × MVarId)) := do
   modify fun t => { t with log := t.log.push s!"trying {statement.text "_"}" }
   return some (statement, goal)
 
-def answer (asked : Expr) (library : Array Name) : D (Option Expr) := do
+def answer (asked : Expr) (library : Array Name) : D (Array Expr) := do
   let left := asked.getForallBody.appArg!
   let functions := (← get).words.functions
   let own ← match left.getAppFn with
     | .const name _ => if left.getAppArgs.all (!·.isApp) then (·.push name) <$> simplerThan name else pure functions
     | _ => pure functions
-  experiment none (answer? asked (own ++ library) 2)
+  experiment #[] (answers asked (own ++ library) 2)
 
 def Idea.follow (cost : Nat) : Idea → A (Option Proof)
   | .stuck statement penalty => suggest statement penalty *> pure none
   | .question asked library penalty => do
-    if let some found ← answer asked library then
+    for found in ← answer asked library do
       -- An equation that makes a term longer is less often the one that is missing.
       let longer := (← statementWeight found) - (← statementWeight asked)
       plan (cost + longer) (.conjecture found penalty)
@@ -137,6 +139,9 @@ def explore (goal : MVarId) : D (Option Proof) := StateRefT'.run' (s := ({} : Ag
   discard <| isNew 2 (← statementOf goal)
   for cost in [11, 16, 24, 1000] do plan cost (.further goal true)
   if let some proof ← attack { goal, statement := none, penalty := 0 } fun _ => true then return proof
+  -- The goal is no lemma for itself, in its simplified form either.
+  for task in (← get).waiting do
+    if let some simplified := task.failures[0]?.bind (·.2[0]?) then discard <| isNew 2 simplified
   while !(← expired) do
     let some ((cost, idea), best) := (← get).ideas.zipIdx.getMax? (·.1.1 > ·.1.1) | break
     modify fun a => { a with ideas := a.ideas.eraseIdxIfInBounds best }

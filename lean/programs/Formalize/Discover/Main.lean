@@ -10,7 +10,7 @@ def characterise : D Unit := do
   for function in (← get).words.functions.insertionSort (fun a b => (place env a).toList < (place env b).toList) do
     if (← arity function) == 0 then continue
     let simpler ← simplerThan function
-    let some conjecture ← experiment none do answer? (← questionAbout function) (standard ++ simpler) 3 | continue
+    let #[conjecture] ← experiment #[] (do answers (← questionAbout function) (standard ++ simpler) 3) | continue
     let words := (← get).words
     let some (statement, goal) ← worthProving? conjecture | continue
     let .ok proof ← induct words goal (thorough := false) | continue

@@ -22,7 +22,6 @@ private def symbols (e : Expr) : MetaM (List String) := do
     if let some n := term.nat? then #["zero", "one", "two"][n]?
     else if term.isAppOf ``HAdd.hAdd && term.appArg!.nat? == some 1 then "succ"
     else match term.getAppFn with
-      | .const ``Decidable.decide _ => (term.getArg! 0).getAppFn.constName?.map (·.getString!)
       | .const (.str (.str .anonymous family) name) _ =>
         if family == "H" ++ name.drop 1 then (name.drop 1).toString.decapitalize else name
       | .const (.str _ name) _ => name
@@ -40,6 +39,7 @@ def suggestedName (statement : Expr) : MetaM String := forallTelescope statement
     if own.isEmpty then ["eq"]
     else if permutes then own ++ ["comm"]
     else if own.length == 2 && own.eraseDups.length == 1 && own == others then [own.head!, "assoc"]
+    else if own.length == 1 && right.isAppOf ``Decidable.decide then own ++ ["eq", "decide"]
     else if own.length == 1 && !others.isEmpty && left != right then own ++ ["eq"] ++ others.take 2
     else if own.length == 1 && variables.size > variables.toList.eraseDups.length then own ++ ["self"]
     else own

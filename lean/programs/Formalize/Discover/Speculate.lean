@@ -30,30 +30,36 @@ partial def asProposition (e : Expr) : MetaM Expr := do
   | Bool.false => return mkConst ``False
   | _ => mkEq e (mkConst ``true)
 
-/-- The simplest equation for the question that survives testing and does not rewrite for ever. -/
-def answer? (question : Expr) (functions : Array Name) (extra : Nat) : E (Option Expr) :=
+/-- The simplest equation for the question that survives testing and does not rewrite for ever.
+One that only permutes the variables says little, so the search goes on past it. -/
+def answers (question : Expr) (functions : Array Name) (extra : Nat) : E (Array Expr) :=
   forallTelescope question fun xs body => do
     let asked := body.appArg!
     let relation ← isProp asked
-    let some left ← if relation then decision? asked else pure asked | return none
+    let some left ← if relation then decision? asked else pure asked | return #[]
     let size ← weight left
     let conditions ← (← assumptions).mapM (inferType ·)
     let variables := (← dataIn left).filter (·.isFVar)
     let claim (right : Expr) : MetaM Claim :=
       return ⟨conditions, ← equate asked (← if relation then asProposition right else pure right)⟩
+    let permutations ← IO.mkRef #[]
     let accept (right : Expr) : T Bool := do
       if right == left then return false
-      if !left.isFVar && (right.find? (isInstanceOf variables left)).isSome then
+      let permutes := !left.isFVar && (right.find? (isInstanceOf variables left)).isSome
+      if permutes then
         unless isInstanceOf variables left right && (← weight right) == size do return false
       -- Swapping the arguments, or rewriting just one, is a case of a smaller equation.
       if size > variables.size + 1 && left.getAppFn == right.getAppFn then
         if left.getAppArgs.all right.getAppArgs.contains then return false
         let inner := (← cores (← mkEq left right)).pop
         if ← inner.anyM (Claim.survives ⟨conditions, ·⟩) then return false
-      (← claim right).survives
+      unless ← (← claim right).survives do return false
+      if permutes then permutations.modify (·.push right)
+      return !permutes
     let limit := if conditions.isEmpty then min 7 (size + extra) else size
-    let some right ← equalTerm? xs left (if relation then functions ++ #[``Eq, ``or, ``and] else functions) limit accept | return none
-    some <$> (← (← claim right).pruned).statement
+    let logic := if (← inferType left).isConstOf ``Bool then #[``Eq, ``or, ``and].filter (!functions.contains ·) else #[]
+    let found ← equalTerm? xs left (functions ++ logic) limit accept
+    (found.toArray ++ (← permutations.get).extract 0 1).mapM fun right => do (← (← claim right).pruned).statement
 
 /-- The function applied to variables. -/
 def questionAbout (function : Name) : MetaM Expr := do

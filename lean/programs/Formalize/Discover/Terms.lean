@@ -40,7 +40,7 @@ def arithmetic : Array Name :=
   #[``HAdd.hAdd, ``HMul.hMul, ``HSub.hSub, ``HDiv.hDiv, ``HMod.hMod, ``HPow.hPow, ``Max.max, ``Min.min, ``LE.le, ``LT.lt]
 
 /-- Functions about which Lean's tactics already know a great deal. -/
-def standard : Array Name := arithmetic ++ #[``Eq, ``not, ``and, ``or, ``HAppend.hAppend, ``Membership.mem,
+def standard : Array Name := #[``Eq] ++ arithmetic ++ #[``not, ``and, ``or, ``HAppend.hAppend, ``Membership.mem,
   ``List.length, ``List.reverse, ``List.take, ``List.drop, ``List.map, ``List.filter, ``List.zip, ``List.flatten,
   ``List.flatMap, ``List.sum, ``List.count, ``List.dropLast, ``List.takeWhile, ``List.dropWhile, ``List.replicate,
   ``List.all, ``List.any]
