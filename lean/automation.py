@@ -9,6 +9,9 @@ from .polish import polish
 from .resident import Failure, Undecided
 from .splice import Candidate, splice
 
+# `exact?` reads the whole library first, which only a search of this length can afford.
+LIBRARY_SECONDS = 10
+
 
 class Note(Protocol):
     def __call__(self, kind: str, text: str) -> None: ...
@@ -44,7 +47,7 @@ async def search(
             offered=offered,
             avoided=avoided,
             refused=refused,
-            library=seconds >= 10,
+            library=seconds >= LIBRARY_SECONDS,
         )
         if reply["proof"]:
             return reply["proof"]

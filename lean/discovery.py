@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from .automation import Lemmas, Note, search
+from .automation import LIBRARY_SECONDS, Lemmas, Note, search
 from .bench import Bench
 from .leads import stem
 from .polish import polish
@@ -43,6 +43,7 @@ async def _ask(
         offered=lemmas.proved,
         avoided=lemmas.unproved,
         taken=taken,
+        library=seconds >= LIBRARY_SECONDS,
         name=stem(bench.setting.holes[hole].owner),
     )
 

@@ -49,37 +49,41 @@ def inductions (words : Vocabulary) (goal : MVarId) : M (Array Move) := goal.wit
   let formulas ← formulas goal
   let calls ← unfoldableCalls words formulas
   let blocked ← blockers calls
-  let varying ← varyingArguments calls
+  let changing ← changingVariables calls
   let named ← (← hypotheses).filterM fun d => isAccessible d <&&> return !(← isType d.toExpr)
   let data ← named.filterM fun d => return !(← isProp d.type) && formulas.any (·.containsFVar d.fvarId)
   let rank (d : LocalDecl) := (blocked.count d.fvarId, blocked.size - (blocked.idxOf d.fvarId))
   let mut likely : Array Move := #[]
   let mut unlikely : Array Move := #[]
+  let mut spare : Array Move := #[]
   for decl in named.insertionSort (fun a b => Prod.lexLt (rank b) (rank a)) do
     let some info ← inductiveOf? decl | continue
     let isFact ← isProp decl.type
     unless info.isRec && (data.any (·.fvarId == decl.fvarId) || isFact && (← read).project.owns (← getEnv) info.name) do
       continue
     let others := data.filter fun d => d.fvarId != decl.fvarId && !decl.type.containsFVar d.fvarId
-      && varying.any (·.containsFVar d.fvarId) && !d.type.isForall
+      && changing.contains d.fvarId && !d.type.isForall
     let general := if others.isEmpty then "" else s!" generalizing {Auto.words (others.map (·.userName.toString))}"
-    let move : Move := {
-      tactic := s!"induction {decl.userName}{general}", alternatives := ← hasPlainFields info, isInduction := true }
+    let plain : Move := { tactic := s!"induction {decl.userName}", alternatives := ← hasPlainFields info, isInduction := true }
+    let move := { plain with tactic := plain.tactic ++ general }
+    -- A quantified hypothesis is stronger, but `simp_all` sometimes makes less of it.
+    if likely.isEmpty && !others.isEmpty then spare := #[plain]
     if isFact || blocked.contains decl.fvarId then likely := likely.push move else unlikely := unlikely.push move
   let mut functional : Array Move := #[]
   for call in calls do
     let name := call.getAppFn.constName!
     unless words.functions.contains name && (← isRecursiveDefinition name) do continue
-    let changing ← varyingArguments #[call]
+    let varying ← varyingArguments #[call]
     let some text ← written? call | continue
-    if changing.all (·.isFVar) then functional := functional.push { tactic := s!"fun_induction {text}", isInduction := true }
+    if varying.all (·.isFVar) then functional := functional.push { tactic := s!"fun_induction {text}", isInduction := true }
   return likely.extract 0 2 ++ functional.extract 0 2 ++ (likely.extract 2 4 ++ unlikely).extract 0 (if likely.isEmpty then 2 else 1)
+    ++ spare
 
 /-- Tries the goal as it is, which is attempt 0, and then each induction. Fails with each attempt's stuck goals. -/
 def induct (words : Vocabulary) (goal : MVarId) (thorough := true) (wanted : Nat → Bool := fun _ => true) :
     M (Except (Array (Nat × Stuck)) Proof) :=
   naming goal fun goal => introducing goal fun goal => do
-    let moves := (← inductions words goal).extract 0 (if thorough then 5 else 3)
+    let moves := (← inductions words goal).extract 0 (if thorough then 6 else 3)
     let attempts := #[byCases words goal thorough (if thorough || moves.isEmpty then 1 else 0)]
       ++ moves.map (follow goal · (byCases words · thorough 3))
     let mut failures := #[]

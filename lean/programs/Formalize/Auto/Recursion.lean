@@ -22,11 +22,12 @@ def recursionOf (name : Name) : M Recursion := do
     found ← forallTelescope (← getConstInfo equation).type fun _ body => do
       let some (_, left, right) := body.eq? | return found
       let patterns := left.getAppArgs
-      let varies (i : Nat) := (right.find? fun call =>
-        call.isAppOfArity name patterns.size && call.getArg! i != patterns[i]!).isSome
+      let positions (test : Expr → Expr → Bool) := (Array.range patterns.size).filter fun i =>
+        (right.find? fun call => call.isAppOfArity name patterns.size && test (call.getArg! i) patterns[i]!).isSome
       return {
         equations := found.equations.push (← patterns.mapM (Pattern.of ·))
-        varying := found.varying ++ (Array.range patterns.size).filter varies }
+        varying := found.varying ++ positions (· != ·)
+        growing := found.growing ++ positions (!·.occurs ·) }
   modify fun s => { s with recursions := s.recursions.insert name found }
   return found
 
@@ -46,5 +47,12 @@ def blockers (calls : Array Expr) : M (Array FVarId) := calls.flatMapM fun call 
 /-- The arguments that change from one recursive call to the next. -/
 def varyingArguments (calls : Array Expr) : M (Array Expr) := calls.flatMapM fun call =>
   return (← recursionOf call.getAppFn.constName!).varying.filterMap (call.getAppArgs[·]?)
+
+/-- The variables that an induction hypothesis will be needed for at other values. -/
+def changingVariables (calls : Array Expr) : M (Array FVarId) := do
+  let grown ← calls.flatMapM fun call =>
+    return (← recursionOf call.getAppFn.constName!).growing.filterMap (call.getAppArgs[·]?)
+  let own := (← varyingArguments calls).filter (!calls.contains ·)
+  return ((grown ++ own).foldl collectFVars {}).fvarIds
 
 end Formalize.Auto

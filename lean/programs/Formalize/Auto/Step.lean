@@ -29,6 +29,8 @@ structure Recursion where
   equations : Array (Array Pattern) := #[]
   /-- The positions of the arguments that some recursive call changes. -/
   varying : Array Nat := #[]
+  /-- Those of them that get something other than a part of what they were. -/
+  growing : Array Nat := #[]
 
 structure State where
   parsed : Std.HashMap String (Option Syntax) := {}
