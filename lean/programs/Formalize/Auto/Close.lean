@@ -56,7 +56,7 @@ partial def closeOr (goal : MVarId) (words : Vocabulary) (root : Bool) (stuck : 
   let effort := if root then 20000 else 3000
   let erased := (← get).erased.size
   let found (calls : Array Call) : M (Option Proof) := do
-    let proof ← deferred (trim goal calls (2 * effort))
+    let proof ← deferred (trim goal calls (max (2 * effort) 10000))
     if root then proof.unlessRefused else return proof
   let first (calls : Array Call) (effort : Nat) : M (Option Proof) := calls.findSomeM? fun call => do
     if ← closes goal call.text effort then found #[call] else return none
@@ -68,7 +68,7 @@ partial def closeOr (goal : MVarId) (words : Vocabulary) (root : Bool) (stuck : 
   if let some proof ← first (cheap.map (⟨·, #[]⟩)) (effort / 3) then return .ok proof
   let simp ← simpWith "simp_all" facts
   let before ← Meta.saveState
-  let simplified ← step goal simp.text (effort / 2)
+  let simplified ← step goal simp.text (max effort 8000)
   let after ← Meta.saveState
   before.restore
   if simplified matches some [] then

@@ -33,12 +33,13 @@ def Claim.pruned (claim : Claim) : T Claim :=
     let weaker := { claim with premises := claim.premises.erase premise }
     return if ← weaker.survives then weaker else claim
 
-/-- Puts a variable for each repeated term that can take one, largest first. Says whether any could. -/
+/-- Puts a variable for each repeated term that can take one, largest first. Says whether the claim has become a more general one. -/
 partial def Claim.generalised (claim : Claim) (tried : Array Expr := #[]) (changed := false) : T (Expr × Bool) := do
   let terms ← (← dataIn claim.formula).filterM fun e => return e.isApp && (← dataIn e).any (·.isFVar)
   let repeated := terms.filter fun e => terms.count e > 1 && !tried.contains e
   let some term := repeated.getMax? (·.sizeWithoutSharing < ·.sizeWithoutSharing)
-    | return (← (← claim.pruned).statement, changed)
+    | let pruned ← claim.pruned
+      return (← pruned.statement, changed || 0 < pruned.premises.size && pruned.premises.size < claim.premises.size)
   withLocalDeclD (← mkFreshUserName `head) (← inferType term) fun x => do
     let put (e : Expr) := e.replace fun e => if e == term then x else none
     let general : Claim := ⟨claim.premises.map put, put claim.conclusion⟩
