@@ -20,6 +20,7 @@ def diagram(feed: Feed, name: str, colours: Colours, levels: int = 1) -> Lines:
         root: str, step: Callable[[str], list[str]], corner: str, tip: str, stem: str, depth: int
     ) -> Lines:
         names = sorted(step(root), key=lambda other: not feed.is_shown(other))
+        names = names if depth == 1 else list(filter(feed.is_shown, names))
         shown, lines = names[: MOST if depth == 1 else MOST // 2], Lines()
         for other in shown:
             last, card = other == names[-1], feed.cards[other]
