@@ -250,14 +250,16 @@ def negation(snapshot: Snapshot, name: str, banned: dict[str, str]) -> str:
     return counterexample.negation(declaration) if declaration.kind == "theorem" and node.type_hash else ""
 
 
-async def counterexamples(session: Session, snapshot: Snapshot, names: Iterable[str]) -> dict[str, str]:
+async def counterexamples(
+    session: Session, snapshot: Snapshot, names: Iterable[str], urgent: bool = False
+) -> dict[str, str]:
     """The nodes that testing refutes, each with its counterexample."""
     banned = unproved(session, snapshot)
     terms = Terms(session.settings.policy, banned, session.settings.check_seconds)
     negations = {name: text for name in names if (text := negation(snapshot, name, banned))}
     found = await asyncio.gather(
         *(
-            counterexample.refute(session.desk(n, snapshot), text, terms, TESTING_SECONDS)
+            counterexample.refute(session.desk(n, snapshot, urgent), text, terms, TESTING_SECONDS)
             for n, text in negations.items()
         )
     )

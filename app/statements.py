@@ -1,5 +1,6 @@
 """Changes to a statement, and the repair of the callers that they break."""
 
+import itertools
 import re
 
 from ..core.blueprint import resolve
@@ -69,21 +70,31 @@ async def restate(session: Session, name: str, signature: str, author: str, trus
     return rewrite
 
 
-async def assume(session: Session, name: str, binder: str, author: str) -> Rewrite:
+def as_binder(session: Session, name: str, hypothesis: str) -> str:
+    """Gives a bare proposition its brackets, and a name that the theorem does not have yet."""
+    hypothesis = hypothesis.strip()
+    if re.match(r"[({⦃][^:()]+:(?!:)|\[.*\]$", hypothesis, re.DOTALL) and hypothesis.endswith(
+        (")", "]", "}", "⦄")
+    ):
+        return hypothesis
+    if re.match(r"[^\s:∀∃(]+\s*:(?!:)", hypothesis):
+        return f"({hypothesis})"
+    taken = set(re.findall(r"[\w']+", session.blueprint[name].text))
+    fresh = next(each for each in (f"h{number or ''}" for number in itertools.count()) if each not in taken)
+    return f"({fresh} : {hypothesis})"
+
+
+async def assume(session: Session, name: str, binder: str, author: str, trusted: bool = True) -> Rewrite:
     start, stop = signature_of(session, name)
-    origin, binder = session.snapshot.origin(name), binder.strip()
+    origin, binder = session.snapshot.origin(name), as_binder(session, name, binder)
     text, colon = origin.module.source.text, origin.at(origin.command.outline.colon or 0)
-    if not binder.startswith(("(", "[", "{", "⦃")):
-        named = re.match(r"[^\s:∀∃]+\s*:(?!:)", binder)
-        taken = set(re.findall(r"[\w']+", origin.command.text))
-        binder = (
-            f"({binder})"
-            if named
-            else f"({next(h for h in ('h', *(f'h{i}' for i in range(1, 999))) if h not in taken)} : {binder})"
-        )
     head = text[start:colon].rstrip()
     rewrite = await restate(
-        session, name, f"{head} {binder}{text[start + len(head) : colon] or ' '}{text[colon:stop]}", author
+        session,
+        name,
+        f"{head} {binder}{text[start + len(head) : colon] or ' '}{text[colon:stop]}",
+        author,
+        trusted,
     )
     rewrite.kind, rewrite.summary = "hypothesis", f"assumed {binder} in {name}"
     # With `autoImplicit`, a misspelt variable becomes a new one, and the hypothesis then says nothing.

@@ -14,6 +14,7 @@ from ..supervisor import Supervisor
 from .registry import Answer, action, commit
 
 MAX_HINT_CHARACTERS = 50_000
+MOST_GUESSES = 6
 QUESTION = "How would you prove this? If it is false, say why."
 
 
@@ -93,8 +94,8 @@ def _excluding(counterexample: str) -> list[str]:
 
 
 @action
-async def suggest(supervisor: Supervisor, node: str, hypotheses: bool = False) -> Answer:
-    """What a dialog can start from: `signature`, `lemmas` from failed attempts and, if asked, tested `hypotheses`."""
+async def suggest(supervisor: Supervisor, node: str) -> Answer:
+    """What a dialog can start from: `signature`, `lemmas` from failed attempts, and untested `hypotheses`."""
     session = supervisor.session
     name = session.resolve(node)
     attempts = [
@@ -109,16 +110,17 @@ async def suggest(supervisor: Supervisor, node: str, hypotheses: bool = False) -
     standing = session.standings()[name]
     written = re.findall(r"`\((\w+ : [^`]+)\)`", " ".join(each.diagnosis for each in attempts))
     guesses = [*written, *(_excluding(standing.reason) if standing.status == Status.REFUTED else ())]
-    tested: list[tuple[bool, str]] = []
-    for guess in list(dict.fromkeys(guesses))[: 6 if hypotheses else 0]:
-        try:
-            async with session.lock:
-                rewrite = await statements.assume(session, name, guess, OPERATOR)
-        except Refused:
-            continue
-        false = await plans.counterexamples(session, rewrite.after, [name])
-        tested.append((bool(false), rewrite.summary.removeprefix("assumed ").removesuffix(f" in {name}")))
-    data["hypotheses"] = [
-        {"binder": binder, "still_false": false} for false, binder in sorted(tested, key=lambda each: each[0])
-    ]
+    data["hypotheses"] = list(dict.fromkeys(guesses))[:MOST_GUESSES]
     return Answer(data=data)
+
+
+@action
+async def weigh(supervisor: Supervisor, node: str, guess: str) -> Answer:
+    """Tests one of `suggest`'s hypotheses. It may be a model's text, so it has to pass the gate."""
+    session = supervisor.session
+    name = session.resolve(node)
+    async with session.lock:
+        binder = statements.as_binder(session, name, guess)
+        rewrite = await statements.assume(session, name, binder, OPERATOR, trusted=False)
+    false = await plans.counterexamples(session, rewrite.after, [name], urgent=True)
+    return Answer(data={"binder": binder, "still_false": bool(false)})

@@ -71,14 +71,14 @@ async def split(supervisor: Supervisor, node: str, lemmas: Sequence[str] = (), d
         told = consequences(rewrite)
         if not dry:
             await commit(supervisor, rewrite)
-    false = await plans.counterexamples(session, rewrite.after, names)
+    false = await plans.counterexamples(session, rewrite.after, names, urgent=True)
     told += [f"{lemma} is false{f' for {why}' if why else ''}." for lemma, why in false.items()]
-    whole = await _parts_give_whole(session, rewrite, name)
-    told.append(
-        "The parts give the whole: automation proves it from them."
-        if whole
-        else "Automation does not yet prove it from its parts."
-    )
+    # Anything follows from a false part.
+    whole = not false and await _parts_give_whole(session, rewrite, name)
+    if whole:
+        told.append("The parts give the whole: automation proves it from them.")
+    elif not false:
+        told.append("Automation does not yet prove it from its parts.")
     return Answer("\n".join(told), rewrite.diff, {"whole": whole, "false": false})
 
 
@@ -145,14 +145,14 @@ async def restatement(
         desk, declaration = session.desk(name, rewrite.after, urgent=True), rewrite.after.declaration(name)
         if await counterexample.contradictory(desk, declaration, terms, 3):
             was = await counterexample.contradictory(
-                session.desk(name), session.snapshot.declaration(name), terms, 3
+                session.desk(name, urgent=True), session.snapshot.declaration(name), terms, 3
             )
             if not was:
                 raise Refused(
                     f"The hypotheses of {name} would contradict each other, and it would say nothing."
                 )
         told = consequences(rewrite)
-        false = await plans.counterexamples(session, rewrite.after, [name])
+        false = await plans.counterexamples(session, rewrite.after, [name], urgent=True)
         if name in false:
             told.append(f"It is still false{f' for {false[name]}' if false[name] else ''}.")
         elif session.standings()[name].status == Status.REFUTED:

@@ -1,0 +1,142 @@
+"""Saves in an editor, with a supervisor running in this process."""
+
+import asyncio
+import contextlib
+import subprocess
+import time
+
+from formalize.app import requests
+from formalize.app.run import supervising
+from formalize.app.scope import Scope
+from formalize.store.tables import Revision
+
+BASE = "def twice (n : Nat) : Nat := n + n\n\ntheorem twice_eq (n : Nat) : twice n = 2 * n := by\n  sorry\n"
+TOP = "import P.Base\n\ntheorem goal : twice 4 = 2 * 4 := twice_eq 4\n"
+PROOF = "unfold twice; omega"
+
+
+class Watched:
+    def __init__(self, supervisor, work):
+        self.supervisor, self.session, self._work = supervisor, supervisor.session, work
+
+    async def until(self, condition):
+        deadline = time.monotonic() + 240
+        while not condition():
+            assert not self._work.done(), self._work.result()
+            assert time.monotonic() < deadline, (self.supervisor.board.run, self.statuses)
+            await asyncio.sleep(0.02)
+
+    @property
+    def statuses(self):
+        return {name: card.status for name, card in self.supervisor.board.cards.items()}
+
+    async def becomes(self, **statuses):
+        await self.until(lambda: all(self.statuses.get(name) == status for name, status in statuses.items()))
+
+    async def holds(self, reason):
+        await self.until(lambda: [each.reason for each in self.supervisor.scribe.waiting] == [reason])
+
+    async def do(self, action, **arguments):
+        return await requests.send(self.session.store, lambda: True, action, **arguments)
+
+
+@contextlib.asynccontextmanager
+async def watched(opening, paused=True):
+    async with opening as session, supervising(session, Scope(), paused) as supervisor:
+        work = asyncio.create_task(supervisor.run(until_rest=False))
+        try:
+            yield Watched(supervisor, work)
+        finally:
+            work.cancel()
+            await asyncio.gather(work, return_exceptions=True)
+
+
+def git(project, *words):
+    identity = ["-c", "user.name=T", "-c", "user.email=t@example.invalid", "-c", "commit.gpgsign=false"]
+    subprocess.run(["git", *identity, *words], cwd=project.root, check=True, capture_output=True)
+
+
+async def test_every_kind_of_save_is_picked_up_across_files(project, opened):
+    project.lake(Base=BASE, Top=TOP)
+    git(project, "init")
+    git(project, "add", ".")
+    git(project, "commit", "-m", "start")
+    async with watched(opened()) as run:
+        await run.becomes(twice_eq="open", goal="conditional")
+        await run.do("hint", node="twice_eq", text="Unfold it.")
+
+        project.write("P/Base.lean~", BASE.replace("sorry", PROOF)).replace(project.root / "P/Base.lean")
+        await run.becomes(twice_eq="proved", goal="proved")
+        project.edit("P/Base.lean", PROOF, "unfold twice; exact (")
+        await run.becomes(twice_eq="broken")
+        project.write("P/Base.lean", BASE.replace("sorry", PROOF).replace("n + n", "n + n + 0"))
+        await run.until(lambda: run.session.targets.changed() == ["goal"])
+        assert not (await run.do("audit")).data["passed"]
+        git(project, "checkout", ".")
+        await run.becomes(twice_eq="open")
+        assert not run.session.targets.changed()
+        assert [note.text for note in run.session.history.notes("twice_eq", "hint")] == ["Unfold it."]
+
+        project.write(".lake/packages/q/Q.lean", "theorem hidden : True := sorry\n")
+        project.write("P/New/Extra.lean", "theorem extra : 1 = 1 := sorry\n")
+        await run.becomes(extra="open")
+        (project.root / "P/New/Extra.lean").rename(project.root / "P/Moved.lean")
+        await run.until(lambda: run.supervisor.board.cards["extra"].node.file == "P/Moved.lean")
+        (project.root / "P/Moved.lean").unlink()
+        await run.until(lambda: "gone from the files" in run.supervisor.board.cards["extra"].reason)
+        await run.do("drop", node="extra")
+        await run.becomes(extra=None, hidden=None)
+    project.edit("P/Top.lean", "twice 4 = 2 * 4 := twice_eq 4", "twice 5 = 2 * 5 := twice_eq 5")
+    async with opened() as session:
+        assert session.targets.changed() == ["goal"]
+        assert session.store.rows(Revision, last=1)[0].summary == "edited P/Top.lean"
+
+
+async def test_writes_wait_for_the_editor_and_for_git(project, opened):
+    first, second = (
+        f"theorem {name} (n : Nat) : n < n + {k} := by\n  sorry\n" for name, k in (("a", 1), ("b", 2))
+    )
+    project.write("A.lean", first)
+    git(project, "init")
+    async with watched(opened("A.lean", quiet_seconds=3600, automation_seconds=30)) as run:
+        await run.becomes(a="open")
+        project.write("A.lean", f"-- mine\n{first}")
+        await run.until(lambda: run.session.saved)
+        await run.do("resume")
+        await run.holds("held while you edit A.lean")
+        assert project.read("A.lean") == f"-- mine\n{first}"
+        project.write("A.lean", f"-- still mine\n{first}")
+        await run.until(lambda: "still" in run.session.store.rows(Revision, last=1)[0].diff)
+        await run.do("approve", node="a")
+        await run.becomes(a="proved")
+        assert project.read("A.lean").startswith("-- still mine\n")
+
+        (merging := project.root / ".git/MERGE_HEAD").touch()
+        project.write("A.lean", text := f"{project.read('A.lean')}\n{second}")
+        await run.holds("held during a git merge or rebase")
+        run.session.settings.quiet_seconds = 0
+        assert not run.supervisor.scribe.releasable()
+        assert project.read("A.lean") == text
+        merging.unlink()
+        await run.becomes(b="proved")
+        kinds = [each.kind for each in run.session.store.rows(Revision)]
+        assert kinds == ["save", "save", "proof", "save", "proof"]
+
+        # As `git checkout` does it: the file is gone for a moment, and comes back the same.
+        text = project.read("A.lean")
+        (project.root / "A.lean").unlink()
+        await run.until(lambda: run.supervisor.unreadable or "b" not in run.session.blueprint)
+        project.write("A.lean", text)
+        await run.until(lambda: not run.supervisor.unreadable and "b" in run.session.blueprint)
+
+
+async def test_a_changed_statement_cancels_its_prover(project, opened):
+    project.write("A.lean", "theorem big : ∃ n : Nat, n * n = 1522756 := by\n  sorry\n")
+    async with watched(opened("A.lean", automation_seconds=600)) as run:
+        await run.do("resume")
+        await run.becomes(big="proving")
+        attempt = next(iter(run.supervisor.running.values())).attempt
+        project.edit("A.lean", "∃ n : Nat, n * n = 1522756 := by\n  sorry", "True := trivial")
+        await run.becomes(big="proved")
+        assert attempt.outcome == "interrupted"
+        assert not run.supervisor.running
