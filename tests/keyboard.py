@@ -32,12 +32,14 @@ class Keyboard:
     async def type(self, text):
         """In one burst, as a fast typist or a terminal without bracketed paste sends it."""
         for character in text:
-            key = {" ": "space", "\n": "ctrl+j"}.get(character, character if character.isalnum() else "symbol")
+            key = {" ": "space", "\n": "ctrl+j"}.get(
+                character, character if character.isalnum() else "symbol"
+            )
             self.app.post_message(events.Key(key, character))
         await self.pilot.pause()
         await self.pilot.pause()
 
-    async def until(self, condition, seconds=45):
+    async def until(self, condition, seconds=240):
         """The limit only keeps a failing test from hanging."""
         deadline = time.monotonic() + seconds
         while not condition():

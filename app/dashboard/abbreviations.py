@@ -27,7 +27,9 @@ def expansion(before: str, finished: bool = False) -> tuple[int, str] | None:
 
     An abbreviation is replaced as soon as no longer one could be meant, or once the text is `finished`.
     """
-    _, backslash, name = before.rpartition("\\")
+    # A backslash at the very end finishes the abbreviation before it.
+    _, backslash, name = before[:-1].rpartition("\\")
+    name += before[-1:]
     if not backslash or (_grows(name) and not finished):
         return None
     if name in ABBREVIATIONS:

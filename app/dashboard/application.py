@@ -1,5 +1,7 @@
 """The application: it keeps the feed moving, and has the commands that work on every screen."""
 
+import gc
+import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,6 +20,8 @@ from .triage import number
 from .verdict import Verdict
 
 TICK_SECONDS = 0.15
+# After catching up it rests this many times as long as that took, so that keys find it free on a busy machine.
+REST, LONGEST_REST = 5, 1.0
 
 
 def _limits(values: Mapping[str, str]) -> dict[str, Any]:
@@ -32,6 +36,7 @@ def _limits(values: Mapping[str, str]) -> dict[str, Any]:
 
 class Dashboard(Frame):
     _was_waiting = False
+    _rested = 0.0
 
     def get_default_screen(self) -> Overview:
         self.feed.catch_up()
@@ -39,7 +44,17 @@ class Dashboard(Frame):
         return Overview()
 
     def on_mount(self) -> None:
-        self.set_interval(TICK_SECONDS, self.tick)
+        # What has been loaded stays. Left to the collector, it would be walked in the middle of a key press.
+        gc.freeze()
+        self.set_interval(TICK_SECONDS, self._tick_if_rested)
+
+    def _tick_if_rested(self) -> None:
+        def rest() -> None:
+            self._rested = time.monotonic() + min(REST * (time.monotonic() - began), LONGEST_REST)
+
+        if (began := time.monotonic()) >= self._rested:
+            self.tick()
+            self.call_after_refresh(rest)
 
     def _waiting(self) -> list[str]:
         """Less what the person's own typing causes, since a bell at each save would be a nuisance."""

@@ -104,7 +104,12 @@ class Banner(Bar):
         if run.phase == "stopped":
             text = f"{frame.link.last_words() or 'The run has ended.'} Press {key('pause')} to start another."
         elif run.message:
-            text = f"{run.message} Press {key('configure')} for the budget, or {key('pause')} to go on."
+            remedy = (
+                f"{key('configure')} to change it"
+                if "budget" in run.message
+                else f"{key('pause')} to try again"
+            )
+            text = f"{run.message} Press {remedy}."
         elif run.phase == "paused":
             model = (
                 f"{run.model}. Budget: {dollars(run.budget)}"

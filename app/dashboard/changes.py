@@ -106,8 +106,9 @@ class Change(Dialog):
     async def _apply(self, arguments: dict[str, Any]) -> None:
         await self.frame.send(self.action, **arguments)
         self.close()
-        again = "redo" if self.action == "undo" else "undo"
-        self.frame.tell(f"Done. {self.frame.keymap.spelt(again)} takes it back.")
+        # What an agent wrote stays that agent's revision once it is approved, and `undo` alone would pass it by.
+        way = {"undo": "redo", "approve": "timeline"}.get(self.action, "undo")
+        self.frame.tell(f"Done. To take it back, use {way} ({self.frame.keymap.spelt(way)}).")
 
     def do_open(self) -> object:
         if self._busy or (self.field and not self.field.text.strip()):
@@ -166,6 +167,8 @@ class Guided(Change):
         except (Refused, Problem) as error:
             offers, self.offers.empty = [], str(error)
         self.offers.show(offers)
+        if not self.offers.has_focus:
+            self.offers.point(0)
 
     async def suggestions(self) -> list[Offer]:
         raise NotImplementedError
@@ -203,16 +206,30 @@ class Assume(Guided):
     def __init__(self, node: str) -> None:
         field = Field("binder", "Hypothesis", placeholder="(h : 0 < n)")
         super().__init__(f"Add a hypothesis to {node}", "assume", field, node=node, repair=False)
-        self.offers.empty = "Testing guesses against the counterexample…"
 
     async def suggestions(self) -> list[Offer]:
-        found = (await self.frame.send("suggest", node=self.fixed["node"], hypotheses=True)).data[
-            "hypotheses"
-        ]
-        if found and not found[0]["still_false"] and not self.entry.text:
-            self.entry.fill(found[0]["binder"])
-        remarks = {True: ("still false", "stuck"), False: ("no counterexample found", "proved")}
-        return [Offer(each["binder"], *remarks[each["still_false"]]) for each in found]
+        """They are tested one by one, until the person has one checked. The first good one fills an empty field."""
+        node = self.fixed["node"]
+        guesses = list[str]((await self.frame.send("suggest", node=node)).data["hypotheses"])
+        good, bad = list[Offer](), list[Offer]()
+        while guesses and not (self._busy or self.checked):
+            self.offers.show([*good, *(Offer(guess, "testing…") for guess in guesses), *bad])
+            try:
+                found = (await self.frame.send("weigh", node=node, guess=guesses.pop(0))).data
+            except Refused:
+                continue
+            if found["still_false"]:
+                bad.append(Offer(found["binder"], "still false", "stuck"))
+            else:
+                good.append(Offer(found["binder"], "no counterexample found", "proved"))
+                if not self.entry.text:
+                    self.entry.fill(found["binder"])
+        return good + bad
+
+    def take(self, offer: Offer) -> None:
+        if offer.role == "muted":
+            raise Refused("That one is still being tested.")
+        super().take(offer)
 
     def own_hints(self) -> Iterable[Hint]:
         if self.fixed["repair"]:

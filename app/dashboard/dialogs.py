@@ -61,6 +61,7 @@ class Question(Dialog):
     def __init__(self, title: str, text: str, yes: str, then: Callable[[], object]) -> None:
         super().__init__(title)
         self._text, self._yes, self._then = text, yes, then
+        self.page.can_focus = False
 
     def begin(self) -> None:
         self.page.show(prose(self._text))

@@ -1,8 +1,11 @@
 """The two kinds of pane: a list with a cursor, and a page of text. Both draw only the lines in sight."""
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import zip_longest
 from typing import Generic, TypeVar
 
+from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.geometry import Region, Size
@@ -17,6 +20,8 @@ Row = TypeVar("Row")
 
 class Pane(ScrollView, can_focus=True, inherit_bindings=False):
     _titles = ("", "")
+    # The style and the width of this frame's lines. Textual works them out anew whenever it is asked.
+    _canvas = (Style(), 0)
 
     @property
     def columns(self) -> int:
@@ -27,9 +32,14 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
             self._titles = title, subtitle
             self.border_title, self.border_subtitle = line(title), line(subtitle) if subtitle else None
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._canvas = self.rich_style, self.columns
+        return super().render_lines(crop)
+
     def strip(self, text: Text) -> Strip:
-        strip = Strip(text.render(frame_of(self).console)).apply_style(self.rich_style)
-        return strip.crop_extend(0, self.columns, self.rich_style)
+        style, columns = self._canvas
+        segments = Segment.apply_style(text.render(frame_of(self).console), style)
+        return Strip(Segment.adjust_line_length(list(segments), columns, style), columns)
 
     def go(self, y: float) -> None:
         self.scroll_to(y=y, animate=False, immediate=True, force=True)
@@ -112,8 +122,8 @@ class Rows(Pane, Generic[Row]):
         index, colours = y + self.scroll_offset.y, frame_of(self).colours
         if index >= len(self.rows):
             return self.strip(line((f" {self.empty}" if not index else "", colours["muted"])))
-        text = self._paint(self.rows[index], self.columns - 2)
-        text.truncate(max(self.columns - 1, 1), overflow="ellipsis", pad=True)
+        text = self._paint(self.rows[index], self._canvas[1] - 2)
+        text.truncate(max(self._canvas[1] - 1, 1), overflow="ellipsis", pad=True)
         if index != self.cursor or not (self.has_focus or self.leads):
             return self.strip(Text(" ") + text)
         text = line(("▌", colours["accent"])) + text
@@ -148,19 +158,29 @@ class Page(Pane):
         pieces = text[lead:].wrap(console, self._width - hang, overflow="fold")
         return [(Text(" " * hang) if index else text[:lead]) + piece for index, piece in enumerate(pieces)]
 
+    def _in_sight(self) -> Lines:
+        return self._shown[self.scroll_offset.y :][: self.size.height]
+
     def show(self, lines: Lines, afresh: bool = False) -> None:
         """`afresh` says that it is another text, so that the place in the old one is forgotten."""
+        before, top = self._in_sight(), self.scroll_offset.y
         known = self._wrapped if self._width == self.columns else {}
         self.lines, self._width = lines, self.columns
         self._wrapped = {id(each): known.get(id(each)) or (each, self._wrap(each)) for each in lines}
         self._shown = [piece for each in lines for piece in self._wrapped[id(each)][1]]
-        self.virtual_size = Size(0, len(self._shown))
+        if self.virtual_size != (size := Size(0, len(self._shown))):
+            # A page's height does not follow its text, so the screen need not be laid out and painted again.
+            self.set_reactive(ScrollView.virtual_size, size)
+            self._scroll_update(size)
         if self._follows and (afresh or self._at_end):
             self.go(len(self._shown))
             self._at_end = True
         elif afresh:
             self.go(0)
-        self.refresh()
+        # Scrolling repaints every line anyway.
+        for y, (old, new) in enumerate(zip_longest(before, self._in_sight())):
+            if old is not new and old != new:
+                self.refresh_line(top + y)
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
@@ -172,6 +192,7 @@ class Page(Pane):
     def render_lines(self, crop: Region) -> list[Strip]:
         if self._width != self.columns:
             self.show(self.lines)
+            self.refresh()
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:

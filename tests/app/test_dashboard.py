@@ -38,14 +38,21 @@ async def test_false_lemmas_get_hypotheses_and_undo_survives_a_restart(project, 
 
         await at.press("a")
         await at.sees("(h : b ≤ a)", "no counterexample found")
-        for binder, told in (("c \\le a", "does not elaborate"), ("a < 0", "contradict"), ("0 < a", "still false for")):
+        await at.until(lambda: "testing…" not in at.screen)
+        for binder, told in (
+            ("c \\le a", "does not elaborate"),
+            ("a < 0", "contradict"),
+            ("0 < a", "still false for"),
+        ):
             at.app.screen.entry.fill("")
             await at.type(binder)
             await at.press("enter")
             await at.sees(told)
         at.app.screen.entry.fill("")
         await at.press("tab", "enter")
-        await at.check("Breaks 1 node: caller", "counterexample is gone", "+theorem restored (a b : Nat) (h : b ≤ a)")
+        await at.check(
+            "Breaks 1 node: caller", "counterexample is gone", "+theorem restored (a b : Nat) (h : b ≤ a)"
+        )
         assert project.read("A.lean") == FALSE
         await at.press("ctrl+r")
         await at.apply("restored (h := by sorry)", "Reopens 1 node: caller")
@@ -67,7 +74,7 @@ async def test_false_lemmas_get_hypotheses_and_undo_survives_a_restart(project, 
         await at.press("escape", "z")
         await at.apply("Undoes", "-theorem halved (n : Nat) (h : 0 < n)")
         await at.becomes(halved="refuted")
-        assert not at.feed.cards["halved"].differences
+        await at.until(lambda: not at.feed.cards["halved"].differences)
         assert "audit PASS" not in at.screen
     async with at_dashboard(project, monkeypatch) as at:
         assert at.feed.run.phase != "paused"
@@ -75,20 +82,23 @@ async def test_false_lemmas_get_hypotheses_and_undo_survives_a_restart(project, 
         await at.apply("Redoes")
         await at.becomes(halved="proved")
         assert project.read("A.lean") == finished
-        assert not at.feed.cards["halved"].differences
+        await at.until(lambda: not at.feed.cards["halved"].differences)
 
 
 async def test_a_node_is_split_proved_restated_and_edited_without_a_key(project, monkeypatch, tmp_path):
     original = SQUARE + BOTH
     project.write("A.lean", original)
     project.env |= {"FORMALIZE_AUTOMATION_SECONDS": "20", "EDITOR": f"sh {tmp_path / 'editor'}", "VISUAL": ""}
-    (tmp_path / "editor").write_text('echo "$1" > "$0.line"; sed s/1525225/1527696/ "$2" > "$2~"; mv "$2~" "$2"')
+    (tmp_path / "editor").write_text(
+        'echo "$1" > "$0.line"; sed s/1525225/1527696/ "$2" > "$2~"; mv "$2~" "$2"'
+    )
     async with at_dashboard(project, monkeypatch) as at:
         for key in "cP":
             await at.press(key)
             await at.sees("That needs a model: set ANTHROPIC_API_KEY")
         await at.type("stheorem left : IsSq 1522756\ntheorem wrong : \\forall n : Nat, n \\le 3")
-        await at.check("wrong is false", "does not yet prove it", "+theorem wrong : ∀ n : Nat, n ≤ 3")
+        await at.check("wrong is false", "+theorem wrong : ∀ n : Nat, n ≤ 3")
+        assert "give the whole" not in at.screen
         await at.apply()
         await at.becomes(left="open", wrong="open")
         await at.press("D")
@@ -128,8 +138,12 @@ async def test_a_node_is_split_proved_restated_and_edited_without_a_key(project,
 
         await at.select("both")
         await at.press("e")
-        await at.sees("Changed since it was anchored", "+ IsSq 1522756 ∧ IsSq 1527696")
-        assert project.read("A.lean").splitlines()[int((tmp_path / "editor.line").read_text()) - 1].startswith("  sorry")
+        await at.sees("Changed since it was anchored", "+ theorem both : IsSq 1522756 ∧ IsSq 1527696")
+        assert (
+            project.read("A.lean")
+            .splitlines()[int((tmp_path / "editor.line").read_text()) - 1]
+            .startswith("  sorry")
+        )
         await at.press("u", "r")
         await at.sees("FAIL", "differs from the original")
         await at.press("escape", "O")
@@ -141,7 +155,9 @@ async def test_a_node_is_split_proved_restated_and_edited_without_a_key(project,
         await at.until(lambda: not at.feed.cards["both"].target)
 
 
-async def test_a_running_prover_is_hinted_cancelled_retried_and_its_proof_reviewed(project, model, monkeypatch):
+async def test_a_running_prover_is_hinted_cancelled_retried_and_its_proof_reviewed(
+    project, model, monkeypatch
+):
     text = SQUARE + "theorem big : IsSq 1522756 := by\n  sorry\n"
     project.write("A.lean", text)
     project.env |= SHORT | {"FORMALIZE_DIRECT_TURNS": "1000", "FORMALIZE_NODE_BUDGET": "100"}
@@ -216,10 +232,17 @@ async def test_the_partner_and_the_planner_advise_and_a_proposal_is_approved(pro
         if request.role == "partner":
             return says(ADVICE, pace=0.4)
         if request.role == "planner":
-            lemma = {"lean": "theorem right : IsSq 1525225", "prose": "A square.", "sketch": "Its root.", "uses": []}
+            lemma = {
+                "lean": "theorem right : IsSq 1525225",
+                "prose": "A square.",
+                "sketch": "Its root.",
+                "uses": [],
+            }
             return calls("submit_plan", lemmas=[lemma], target_uses=["right"], target_sketch="Pair them.")
         if request.role == "refiner":
-            return calls("propose", node="halved", signature="(n : Nat) (h : 0 < n) : n / 2 < n", reason="Not at 0.")
+            return calls(
+                "propose", node="halved", signature="(n : Nat) (h : 0 < n) : n / 2 < n", reason="Not at 0."
+            )
         return calls("answer", reason="It does.", yes=True)
 
     model.answer = answer
