@@ -43,7 +43,7 @@ class Launcher:
         self._sources = executables.sources()
         # Names both the Lean and the programs that judge with it.
         self.identity = digest(chain.version, chain.commit, self._sources)
-        self._compiled = cache_folder() / "executables" / self.identity
+        self._compiled = cache_folder() / "executables" / digest(self.identity, str(chain.prefix))
 
     @classmethod
     async def create(cls, folder: Path, say: Say) -> "Launcher":
