@@ -247,7 +247,8 @@ class LeanTools:
             raise Refused(f"Not accepted.\n\n{await self._described(given, arguments.hole, outcome)}")
         if left:
             self.kept = candidate
-            return f"Hole {arguments.hole} is closed, and its helpers are kept. Still open: {', '.join(map(str, left))}."
+            still = ", ".join(map(str, left))
+            return f"Hole {arguments.hole} is closed, and its helpers are kept. Still open: {still}."
         return Done(await self._deliver(candidate))
 
     async def disprove(self, arguments: Disprove) -> str | Done:

@@ -3,10 +3,12 @@
 import difflib
 import math
 import sqlite3
+import threading
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from .ranking import Entry, score
 from .words import Concept, constant_words, words
@@ -47,6 +49,8 @@ def _likeness(a: str, b: str) -> float:
 class Index:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
+        # A query runs in a thread, which can outlive a task that is cancelled.
+        self._reading = threading.Lock()
         self._uses = Counter[str]()
 
     @classmethod
@@ -61,7 +65,12 @@ class Index:
         return cls(sqlite3.connect(f"{file.as_uri()}?immutable=1", uri=True, check_same_thread=False))
 
     def close(self) -> None:
-        self._database.close()
+        with self._reading:
+            self._database.close()
+
+    def _rows(self, query: str, values: Sequence[object] = ()) -> list[Any]:
+        with self._reading:
+            return self._database.execute(query, values).fetchall()
 
     def add(self, rows: Iterable[Row]) -> None:
         run = self._database.execute
@@ -82,7 +91,7 @@ class Index:
         self._database.commit()
 
     def _entries(self, clause: str, *values: object) -> list[Entry]:
-        return [Entry(*row) for row in self._database.execute(f"{_ENTRY} {clause}", values)]
+        return [Entry(*row) for row in self._rows(f"{_ENTRY} {clause}", values)]
 
     def named(self, names: Iterable[str]) -> list[Entry]:
         return [entry for name in names for entry in self._entries("where name = ? limit 1", name)]
@@ -97,7 +106,7 @@ class Index:
 
     def mentioning(self, constants: Iterable[str], most: int) -> list[str]:
         """The names of those whose statements mention all the constants, simplest first."""
-        found = self._database.execute(
+        found = self._rows(
             "select name from entry where rowid in (select rowid from mentions where mentions match ?) "
             "order by size + length(name) / 2, name limit ?",
             (" ".join(map(_token, constants)), most),
@@ -109,21 +118,20 @@ class Index:
         return self._entries(f"where rowid in ({ranked} limit {SHORTLIST})", match)
 
     def rarity(self, word: str) -> float:
-        (total,) = self._database.execute("select coalesce(max(rowid), 0) from entry").fetchone()
-        found = self._database.execute("select doc from spoken_counts where term = ?", (word,)).fetchone()
-        return math.log((total + 1) / (found[0] + 20 if found else 20) + 1)
+        total = self._rows("select coalesce(max(rowid), 0) from entry")[0][0]
+        uses = sum(count for (count,) in self._rows("select doc from spoken_counts where term = ?", (word,)))
+        return math.log((total + 1) / (uses + 20) + 1)
 
     def about(self, concepts: Sequence[Concept], rarities: dict[str, float]) -> list[tuple[float, Entry]]:
         spellings = dict.fromkeys(word for concept in concepts for word in concept.spellings)
         if not spellings:
             return []
-        found = self._best(" OR ".join(f'"{word}"' for word in spellings))
+        found = self._best(any_word := " OR ".join(f'"{word}"' for word in spellings))
         # BM25 favours rare words, and the best-known lemmas have short names of common ones.
-        everywhere = " OR ".join(f'"{word}"' for word in spellings)
-        rows = self._database.execute(
+        rows = self._rows(
             "select rowid, name from entry where length(name) < 28 and rowid in "
             "(select rowid from spoken where spoken match ?)",
-            (f"name: ({everywhere})",),
+            (f"name: ({any_word})",),
         )
         plain = [n for n, name in rows if all(word in spellings for word in words(name.rpartition(".")[2]))]
         found += self._entries(f"where rowid in ({', '.join(map(str, plain[: 4 * SHORTLIST]))})")

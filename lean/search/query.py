@@ -77,7 +77,7 @@ async def _own_matches(workspace: Workspace, snapshot: Snapshot, pattern: str) -
     found: list[str] | None = None
     for module in sorted(likely - covered)[:MAX_MODULES]:
         with suppress(Failure):
-            async with workspace.checker(snapshot.modules[module].source) as checker:
+            async with workspace.checker(snapshot.modules[module].source, urgent=True) as checker:
                 found = [*(found or ()), *(await checker.ask("matches", 20, pattern=pattern))["names"]]
     return found
 
@@ -104,8 +104,7 @@ def _by_words(index: Index, project: Index, query: str, limit: int) -> list[Entr
     if _NAME.fullmatch(query):
         own = project.containing(query)
         found = sorted(
-            own + index.containing(query),
-            key=lambda e: (*name_order(e, query)[:3], e not in own, name_order(e, query)),
+            own + index.containing(query), key=lambda entry: name_order(entry, query, entry in own)
         )
     if len(found) < limit:
         asked = concepts(query)

@@ -57,11 +57,12 @@ def score(entry: Entry, concepts: Sequence[Concept], rarities: dict[str, float])
     return total - UNASKED_NAMESPACE * sum(word not in asked for word in outer)
 
 
-def name_order(entry: Entry, fragment: str) -> tuple[bool, bool, bool, float]:
-    """Sorts those that contain the fragment: the whole name first, then whole parts, then the shortest."""
+def name_order(entry: Entry, fragment: str, own: bool) -> tuple[float, ...]:
+    """Sorts those that contain the fragment: the whole name first, then whole parts, the project's, the shortest."""
     return (
         entry.name != fragment,
         not f".{entry.name}".endswith(f".{fragment}"),
         fragment not in entry.name,
+        not own,
         len(entry.name) / 4 - _standing(entry),
     )
