@@ -1,4 +1,4 @@
-"""Runs `formalize prove --model none` on a copy of each Lean file in a folder, and audits each proof.
+"""Runs `formalize prove --model none` on a copy of each Lean file in a folder. Each proof is audited.
 
 uv run python benchmarks/problems.py FOLDER [--seconds 60] [--keep DIR]
 """
@@ -34,11 +34,11 @@ def attempt(problem: Path, folder: Path, seconds: int) -> tuple[str, float, int]
     statuses = {node["status"] for node in nodes if node["target"]}
     if statuses != {"proved"}:
         return "refuted" if "refuted" in statuses else "unsolved", took, 0
-    audit = formalize(folder, "audit", problem.name, "--against", str(problem.resolve()))
     before, after = (
         file.read_text(encoding="utf-8").count("theorem ") for file in (problem, folder / problem.name)
     )
-    return "proved" if audit.returncode == 0 else "failed its audit", took, after - before
+    # `prove` ends with the audit, against the statement that it anchored, and exits with 0 only if that passes.
+    return "proved" if done.returncode == 0 else "failed its audit", took, after - before
 
 
 def main() -> None:
