@@ -5,6 +5,7 @@ import os
 import time
 from dataclasses import dataclass, field
 from functools import cache
+from importlib.util import find_spec
 from typing import Any
 
 from .job import Model
@@ -82,11 +83,27 @@ def key_of(model: Model) -> str | None:
         return os.environ.get(model.key_variable) or None
     if model.base_url:
         return "none"
+    if model.api == "openai":
+        return os.environ.get("OPENAI_API_KEY") or None
     return os.environ.get("ANTHROPIC_API_KEY") or os.environ.get("ANTHROPIC_AUTH_TOKEN") or None
+
+
+def _variable(model: Model) -> str:
+    return model.key_variable or ("OPENAI_API_KEY" if model.api == "openai" else "ANTHROPIC_API_KEY")
 
 
 @cache
 def _endpoint(model: Model) -> Any:
+    if not key_of(model):
+        raise Fatal(f"There is no key for {model.name}: set {_variable(model)}.")
+    if model.api == "openai":
+        if not find_spec("openai"):
+            raise Fatal(
+                f"{model.name} needs the `openai` package: install formalize with its `openai` extra."
+            )
+        from .chat_api import ChatEndpoint
+
+        return ChatEndpoint(model)
     from .messages_api import MessagesEndpoint
 
     return MessagesEndpoint(model)
@@ -137,9 +154,8 @@ def size(value: object) -> int:
 def classify(status: int, message: str, retry_after: str | None, model: Model) -> Exception:
     """What an HTTP error means for the run."""
     lowered = message.lower()
-    variable = model.key_variable or "ANTHROPIC_API_KEY"
     if status in (401, 403):
-        return Fatal(f"The endpoint refused the key ({message}). Check {variable}.")
+        return Fatal(f"The endpoint refused the key ({message}). Check {_variable(model)}.")
     if status == 402 or any(
         word in lowered for word in ("credit balance", "spend limit", "insufficient_quota")
     ):

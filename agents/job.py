@@ -10,12 +10,14 @@ from ..lean.automation import Lemmas
 from ..lean.bench import Terms
 from ..lean.splice import Setting
 
-Role = Literal["prover", "planner", "refiner", "check", "informal", "partner"]
+Role = Literal["prover", "planner", "refiner", "check", "informal", "partner", "blueprinter", "reviewer"]
 
 
 @dataclass(frozen=True)
 class Model:
     name: str
+    # `anthropic` for the Messages API, or `openai` for Chat Completions.
+    api: str = "anthropic"
     base_url: str | None = None
     # The variable that holds this endpoint's key. None means the provider's usual one.
     key_variable: str | None = None
@@ -60,6 +62,9 @@ class Brief:
     rounds: tuple[str, ...] = ()
     # The names that the project has already.
     taken: tuple[str, ...] = ()
+    # A paper that is a PDF, in base 64.
+    pdf: str = ""
+    pages: int = 0
     # From the operator.
     question: str = ""
 

@@ -96,6 +96,19 @@ class Disprove(Arguments):
     """The values, such as `n = 0, xs = []`."""
 
 
+ARGUMENTS: dict[str, type[Arguments]] = {
+    "check": Check,
+    "goal": Goal,
+    "try_tactics": TryTactics,
+    "automate": Automate,
+    "lookup": Lookup,
+    "search": Search,
+    "propose_import": ProposeImport,
+    "submit": Submit,
+    "disprove": Disprove,
+}
+
+
 def _listed(title: str, items: tuple[str, ...] | list[str], most: int = 6) -> str:
     shown = [clip(item, 2500) for item in items[:most]]
     more = [f"… and {len(items) - most} more"] if len(items) > most else []
@@ -120,9 +133,9 @@ def _leaving_goals(*steps: str) -> str:
 
 class LeanTools:
     def __init__(
-        self, link: Link, job: Job, bench: Bench, deliver: Callable[[Candidate], Awaitable[Any]]
+        self, link: Link, job: Job, bench: Bench, deliver: Callable[[Candidate], Awaitable[Any]] | None
     ) -> None:
-        """`deliver` takes the finished proof, or raises `Refused`."""
+        """`deliver` takes the finished proof, or raises `Refused`. A role that only reads has none."""
         self.link, self.job, self.bench, self._deliver = link, job, bench, deliver
         # The holes that are closed so far, and the helpers that every candidate gets.
         self.kept = Candidate({})
@@ -131,17 +144,7 @@ class LeanTools:
         self.sketch: Candidate | None = None
 
     def tools(self) -> list[Tool]:
-        return [
-            Tool("check", Check, self.check),
-            Tool("goal", Goal, self.goal),
-            Tool("try_tactics", TryTactics, self.try_tactics),
-            Tool("automate", Automate, self.automate),
-            Tool("lookup", Lookup, self.lookup),
-            Tool("search", Search, self.search),
-            Tool("propose_import", ProposeImport, self.propose_import),
-            Tool("submit", Submit, self.submit),
-            Tool("disprove", Disprove, self.disprove),
-        ]
+        return [Tool(name, arguments, getattr(self, name)) for name, arguments in ARGUMENTS.items()]
 
     def _candidate(self, at: _AtHole, script: str) -> Candidate:
         given = textwrap.dedent(at.helpers.replace("\r\n", "\n")).strip()
@@ -249,6 +252,7 @@ class LeanTools:
             self.kept = candidate
             still = ", ".join(map(str, left))
             return f"Hole {arguments.hole} is closed, and its helpers are kept. Still open: {still}."
+        assert self._deliver
         return Done(await self._deliver(candidate))
 
     async def disprove(self, arguments: Disprove) -> str | Done:

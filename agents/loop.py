@@ -21,12 +21,18 @@ from .link import Link
 MAX_RESULT_CHARACTERS = 12_000
 # The API adds its own text about tools to a prompt.
 OVERHEAD_TOKENS = 1000
+PAGE_TOKENS = 8000
 
 
 class Arguments(BaseModel):
     """A tool's arguments. The docstring of a subclass is the tool's description."""
 
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+def declared(name: str, arguments: type[Arguments]) -> Block:
+    schema = arguments.model_json_schema()
+    return {"name": name, "description": schema.pop("description"), "input_schema": schema}
 
 
 @dataclass(frozen=True)
@@ -41,10 +47,6 @@ class Tool:
     name: str
     arguments: type[Arguments]
     run: Callable[[Any], Awaitable[str | Done]]
-
-    def declared(self) -> Block:
-        schema = self.arguments.model_json_schema()
-        return {"name": self.name, "description": schema.pop("description"), "input_schema": schema}
 
     async def call(self, given: object) -> tuple[str | Done, bool]:
         """The result, and whether it is an error."""
@@ -109,7 +111,13 @@ class Agent:
         system, opening = render(prompt, brief=self.job.brief, **variables)
         name = digest(prompt, opening)[:12]
         self._begun[name] += 1
-        conversation = _Conversation(self, role, system, [_text(opening)], tools)
+        pdf = {"type": "base64", "media_type": "application/pdf", "data": self.job.brief.pdf}
+        attached = (
+            [{"type": "document", "source": pdf}]
+            if pdf["data"] and prompt in ("blueprinter", "reviewer")
+            else []
+        )
+        conversation = _Conversation(self, role, system, [*attached, _text(opening)], tools)
         return await conversation.run(f"{name}.{self._begun[name]}", turns)
 
 
@@ -120,16 +128,21 @@ class _Conversation:
         self.link, self.role, self.model = agent.link, role, agent.job.models[role]
         self.opening, self.tools = opening, {tool.name: tool for tool in tools}
         self.prompt = Prompt(
-            system, [tool.declared() for tool in tools], [{"role": "user", "content": [*opening]}]
+            system,
+            [declared(tool.name, tool.arguments) for tool in tools],
+            [{"role": "user", "content": [*opening]}],
         )
         # Each call so far with its result, for when the history has to be shortened.
         self.tried: list[str] = []
         # The size of the first `counted` messages, as the API reported it.
         self.tokens = self.counted = 0
+        # A PDF is paid for by the page, not by the byte.
+        brief = agent.job.brief
+        self.attached = brief.pages * PAGE_TOKENS - len(brief.pdf) if opening[0]["type"] == "document" else 0
 
     def bound(self) -> int:
         fixed = self.tokens or size([self.prompt.system, self.prompt.tools]) + OVERHEAD_TOKENS
-        return fixed + size(self.prompt.messages[self.counted :])
+        return fixed + size(self.prompt.messages[self.counted :]) + (0 if self.counted else self.attached)
 
     def compact(self, room: int) -> None:
         each = max(200, min(3000, room // max(1, len(self.tried))))

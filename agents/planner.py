@@ -149,10 +149,7 @@ async def plan(agent: Agent) -> Result:
     job, planner = agent.job, Planner(agent)
     role = "refiner" if job.rung == Rung.REFINER else "planner"
 
-    async def nothing(_: object) -> None:
-        raise AssertionError("a planner has no tool that submits a proof")
-
-    lean = LeanTools(agent.link, job, Bench(agent.link.desk, job.setting, job.terms), nothing)
+    lean = LeanTools(agent.link, job, Bench(agent.link.desk, job.setting, job.terms), None)
     tools = [
         *(tool for tool in lean.tools() if tool.name in READING_TOOLS),
         Tool("revise", Revise, planner.revise)

@@ -51,6 +51,13 @@ class Delegate(Arguments):
     hint: str
 
 
+ARGUMENTS: dict[str, type[Arguments]] = {
+    "give_up": GiveUp,
+    "ask_partner": AskPartner,
+    "informal_proof": InformalProof,
+}
+
+
 class Prover:
     def __init__(self, agent: Agent, lean: LeanTools, nested: bool = False) -> None:
         self.agent, self.lean, self.nested = agent, lean, nested
@@ -87,12 +94,17 @@ class Prover:
         outer.kept = replace(outer.kept, helpers=f"{outer.kept.helpers}\n\n{result}".strip())
         return "It is proved. Use it by its name, and do not repeat it in `helpers`."
 
+    def tools(self, advisers: bool) -> list[Tool]:
+        own = [
+            Tool(name, each, getattr(self, name))
+            for name, each in ARGUMENTS.items()
+            if advisers or each is GiveUp
+        ]
+        return [*self.lean.tools(), *own]
+
     async def converse(self, hint: str = "") -> Result | str | None:
-        tools = [*self.lean.tools(), Tool("give_up", GiveUp, self.give_up)]
         direct = self.agent.job.rung == Rung.DIRECT
-        if not direct:
-            tools.append(Tool("ask_partner", AskPartner, self.ask_partner))
-            tools.append(Tool("informal_proof", InformalProof, self.informal_proof))
+        tools = self.tools(advisers=not direct)
         if not (direct or self.nested):
             tools.append(Tool("delegate", Delegate, self.delegate))
         setting, turns = self.lean.bench.setting, self.agent.job.turns

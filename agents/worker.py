@@ -18,10 +18,12 @@ from .link import Link
 
 async def _with_model(link: Link, job: Job) -> Result:
     # Automation's jobs start sooner without these.
-    from . import advisers, planner, prover
+    from . import advisers, blueprinter, planner, prover
     from .loop import Agent
 
     agent = Agent(link, job)
+    if job.rung == Rung.BLUEPRINTER:
+        return await blueprinter.write_blueprint(agent)
     if job.rung == Rung.PARTNER:
         brief = job.brief
         return Result(

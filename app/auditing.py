@@ -209,8 +209,15 @@ def _history(store: Store, board: Board, order: Order) -> dict[str, object]:
             )
             for card in worked
         ),
+        "unreviewed": tuple(
+            row.name
+            for row in store.rows(Target, col(Target.review).in_(["pending", "waived"]))
+            if row.name in names
+        ),
         "spent_usd": store.spent(),
-        "gaps": tuple(Gap(note.node, note.kind, note.text) for note in gaps if note.node in under),
+        "gaps": tuple(
+            Gap(note.node, note.kind, note.text) for note in gaps if note.node in under or not note.node
+        ),
         "graph": tuple(
             Vertex(c.node.name, c.node.kind, c.status, c.target, tuple(blueprint.parents(c.node.name)))
             for c in cards

@@ -80,7 +80,7 @@ async def brief(session: Session, situation: Situation, task: Task, banned: dict
     plan = blueprint.ordered(situation.plan(node.name)) if task.rung == Rung.REFINER else []
     parents = [blueprint[name] for name in blueprint.parents(node.name) if blueprint[name].kind == "theorem"]
     parents = [parent for parent in parents if parent.name not in task.without]
-    alone = task.rung in (Rung.PROVER, Rung.PARTNER) and situation.by_agent(node.name)
+    alone = task.rung in (Rung.PROVER, Rung.AGENT, Rung.PARTNER) and situation.by_agent(node.name)
     known = (
         []
         if alone
@@ -129,6 +129,12 @@ async def brief(session: Session, situation: Situation, task: Task, banned: dict
         for name in each.header.imports
     }
     sketches = [f"The plan's sketch: {note.text}" for note in history.notes(node.name, "sketch")[-1:]]
+    sketches += (
+        [f"The blueprint says: {clip(node.prose, 4000)}"]
+        if node.prose and node.prose[:20] not in node.text and not alone
+        else []
+    )
+    sketches += [f"The blueprint's proof: {clip(node.sketch, 12_000)}"] if node.sketch else []
     hints = [note.text for other in plan or [node] for note in history.notes(other.name, "hint")]
     return Brief(
         node.name,

@@ -11,13 +11,13 @@ import typer
 
 from ..core.errors import Problem, Refused
 from ..lean.resident import Failure, Undecided
-from .commands import acting, auditing, demo, doctor, proving, reading, search, tui
+from .commands import acting, auditing, demo, doctor, exporting, planning, proving, reading, search, tui
 from .commands.shell import say, show
 
 cli = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for module in (demo, proving, tui, reading, auditing, acting, search, doctor):
+for module in (demo, proving, tui, reading, auditing, planning, acting, search, exporting, doctor):
     cli.add_typer(module.commands)
 
 

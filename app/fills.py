@@ -1,11 +1,13 @@
 """A proof's way into the file."""
 
+import textwrap
 from dataclasses import replace
 
 from pydantic import TypeAdapter
 
 from ..core.errors import Refused
 from ..core.patch import Edit
+from ..core.plan import Lemma, cited, citing, docstring
 from ..lean.bench import Bench, Terms
 from ..lean.nodes import LISTED
 from ..lean.splice import Candidate, Setting, splice
@@ -27,6 +29,22 @@ async def setting_of(session: Session, name: str) -> Setting:
     return replace(bench.setting, lead=setting.lead, trail=setting.trail)
 
 
+async def _recite(rewrite: Rewrite, name: str) -> None:
+    """Makes an agent's sketch cite exactly the lemmas that the proof turned out to use."""
+    blueprint, origin = rewrite.after.blueprint, rewrite.after.origin(name)
+    prose, mark, sketch = blueprint[name].prose.partition("\n\nProof sketch:")
+    if not (mark and (span := origin.command.outline.docstring) and placeholders.is_agents(rewrite, name)):
+        return
+    used = [parent for parent in blueprint.parents(name) if blueprint[parent].kind == "theorem"]
+    named = cited(
+        sketch, [other for other, node in blueprint.nodes.items() if node.kind == "theorem" and other != name]
+    )
+    if named != set(used):
+        lemma = Lemma("", prose, citing(sketch if named < set(used) else "", used))
+        text = textwrap.indent(docstring(lemma), origin.setting.lead).strip()
+        await rewrite.edit([(origin.module.name, Edit(origin.at(span[0]), origin.at(span[1]), text))])
+
+
 async def fill(session: Session, name: str, setting: Setting, candidate: Candidate, author: str) -> Rewrite:
     """The candidate has passed a bench. `setting` is the node's own, or what it was before its last fill."""
     origin = session.snapshot.origin(name)
@@ -45,6 +63,7 @@ async def fill(session: Session, name: str, setting: Setting, candidate: Candida
     if len(rewrite.after.origin(name).command.report.holes) != len(setting.holes) - len(candidate.proofs):
         raise Refused("In the file, the proof leaves other holes than it did on its own.")
     if whole:
+        await _recite(rewrite, name)
         await placeholders.prune(rewrite)
         rewrite.validate()
     return rewrite

@@ -63,7 +63,7 @@ class History:
             elif (
                 attempt.outcome not in (Outcome.FOUND, Outcome.RUNNING, Outcome.REFUTED) and not attempt.void
             ):
-                if everything or attempt.rung in (Rung.PROVER, Rung.STORED):
+                if everything or attempt.rung in (Rung.PROVER, Rung.AGENT, Rung.STORED):
                     self.save(attempt, void=True)
 
     def fill(self, node: Node) -> Attempt | None:

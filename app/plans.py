@@ -3,7 +3,7 @@
 import asyncio
 import textwrap
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
 
@@ -12,7 +12,7 @@ from ..core.blueprint import resolve
 from ..core.errors import Problem, Refused
 from ..core.node import SORRY, Status
 from ..core.patch import Edit
-from ..core.plan import Draft, Lemma, complaints, docstring, placeholder_comment
+from ..core.plan import Draft, Lemma, cited, citing, complaints, docstring, placeholder_comment
 from ..lean import counterexample
 from ..lean.bench import Desk, Terms, unfit
 from ..lean.module import covered
@@ -55,9 +55,8 @@ async def vet(desk: Desk, lemma: Lemma) -> Vetted:
             raise Refused(f"Refused, because {reason or 'it declares nothing'}:\n{lean}")
         if found["theorem"]:
             text = covered(lean, (0, found["body"][0])).rstrip() + PLACEHOLDER
-    return Vetted(
-        found["name"], lemma, ("" if found["documented"] else docstring(lemma)) + text, found["theorem"]
-    )
+    prose = docstring(replace(lemma, sketch=citing(lemma.sketch, lemma.uses) if lemma.sketch else ""))
+    return Vetted(found["name"], lemma, ("" if found["documented"] else prose) + text, found["theorem"])
 
 
 def _short(name: str, user: str) -> str:
@@ -68,7 +67,8 @@ def _short(name: str, user: str) -> str:
 class _Planning:
     def __init__(self, rewrite: Rewrite, root: str, drafted: dict[str, Vetted]) -> None:
         self.rewrite, self.root, self.drafted = rewrite, root, drafted
-        self.module = rewrite.before.blueprint[root].module
+        self.base = rewrite.after
+        self.module = self.base.blueprint[root].module
         self.faults: list[str] = []
         # The parents that the draft gives, for its own lemmas and for the nodes that it reopens.
         self.parents: dict[str, list[str]] = {}
@@ -86,8 +86,8 @@ class _Planning:
             return None
 
     def check_structure(self, draft: Draft) -> None:
-        rewrite, old = self.rewrite, self.rewrite.before.blueprint
-        visible = [*(node.name for node in rewrite.before.visible(self.root)), self.root]
+        rewrite, old = self.rewrite, self.base.blueprint
+        visible = [*(node.name for node in self.base.visible(self.root)), self.root]
         known = list(dict.fromkeys([*self.drafted, *visible]))
         reopened = [(self.resolved(name, known, "reopen"), uses) for name, uses in draft.uses]
         for name, uses in [*((name, each.lemma.uses) for name, each in self.drafted.items()), *reopened]:
@@ -105,6 +105,9 @@ class _Planning:
                 each.lemma.prose.strip() and (each.lemma.sketch.strip() or not each.is_theorem)
             ):
                 self.faults.append(f"`{name}` lacks its prose or its sketch.")
+            lemmas = [other for other in known if other != name and self.is_theorem(other)]
+            for other in sorted(cited(each.lemma.sketch, lemmas) - {*self.parents[name], self.root}):
+                self.faults.append(f"The sketch of `{name}` cites `{other}`, which is not among its `uses`.")
         graph = {name: old.parents(name) for name in old.under([self.root, *filter(old.__contains__, known)])}
         theorems = [name for name, each in self.drafted.items() if each.is_theorem]
         self.faults += complaints(self.root, graph | self.parents, theorems) if not self.faults else []
@@ -113,7 +116,7 @@ class _Planning:
         return (
             self.drafted[name].is_theorem
             if name in self.drafted
-            else self.rewrite.before.blueprint[name].kind == "theorem"
+            else self.base.blueprint[name].kind == "theorem"
         )
 
     def text(self, name: str) -> str:
@@ -201,9 +204,11 @@ class _Planning:
         await rewrite.edit(listings)
 
 
-async def rewrite_for(session: Session, root: str, draft: Draft, author: str, kind: str) -> Rewrite:
-    """Raises `Refused` with every complaint that the mechanical checks have."""
-    desk = session.desk(root, urgent=True)
+async def carry_out(
+    rewrite: Rewrite, root: str, draft: Draft
+) -> tuple[dict[str, Vetted], dict[str, list[str]]]:
+    """The draft's lemmas and parents by their full names. Raises `Refused` with the mechanical checks' complaints."""
+    desk = rewrite.session.desk(root, rewrite.after, urgent=True)
     drafted: dict[str, Vetted] = {}
     faults: list[str] = []
     for lemma in draft.lemmas:
@@ -214,9 +219,6 @@ async def rewrite_for(session: Session, root: str, draft: Draft, author: str, ki
             continue
         faults += [f"`{each.name}` is stated twice."] if each.name in drafted else []
         drafted[each.name] = each
-    added = ", ".join(_short(name, root) for name in drafted)
-    summary = draft.reason if kind == "refinement" else f"{kind} of {root}" + (f": {added}" if added else "")
-    rewrite = Rewrite(session, author, kind, root, summary)
     planning = _Planning(rewrite, root, drafted)
     if not faults:
         planning.check_structure(draft)
@@ -227,6 +229,15 @@ async def rewrite_for(session: Session, root: str, draft: Draft, author: str, ki
         n for n, each in drafted.items() if not each.is_theorem and not rewrite.after.blueprint.users(n)
     ]:
         raise Refused(f"`{unused[0]}` is an orphan: no lemma of the plan mentions it.")
+    return drafted, planning.parents
+
+
+async def rewrite_for(session: Session, root: str, draft: Draft, author: str, kind: str) -> Rewrite:
+    rewrite = Rewrite(session, author, kind, root, "")
+    added = ", ".join(_short(name, root) for name in (await carry_out(rewrite, root, draft))[0])
+    rewrite.summary = (
+        draft.reason if kind == "refinement" else f"{kind} of {root}" + (f": {added}" if added else "")
+    )
     await placeholders.prune(rewrite, operators_too=kind == "discard")
     rewrite.validate()
     return rewrite

@@ -105,6 +105,8 @@ def opening(supervisor: Supervisor) -> list[str]:
         lines.append(
             f"Model {model}, {counted(settings.workers, 'prover')}, budget ${supervisor.treasury.run.limit:.2f}"
         )
+    elif settings.prover_command and settings.model != "none":
+        lines.append(f"The prover is {settings.prover_command[0]}, whose spending the budget does not cover.")
     elif settings.model != "none":
         lines.append("No API key is set (ANTHROPIC_API_KEY), so only automation runs.")
     return lines

@@ -31,11 +31,15 @@ class Scope:
 
     def nodes(self, session: Session) -> set[str]:
         blueprint, targets = session.blueprint, session.targets.present
-        dropped = {row.name for row in session.targets.rows.values() if row.dropped}
+        dropped = {
+            row.name for row in session.targets.rows.values() if row.dropped or row.review == "pending"
+        }
         # A file's lemmas are work even if only other files use them.
-        wanted = blueprint.under([*targets, *(blueprint.unfinished - blueprint.under(dropped))])
+        wanted = blueprint.under(
+            [*(targets.keys() - dropped), *(blueprint.unfinished - blueprint.under(dropped))]
+        )
         if self.only:
-            named = blueprint.under(self.only)
+            named = blueprint.under(self.only - set(session.targets.pending()))
             wanted = named | {name for name in wanted if blueprint[name].file in self.only}
         file = session.location.file
         skipped = {name for name in wanted if name in self.skip or blueprint[name].file in self.skip}

@@ -58,6 +58,8 @@ class Scribe:
     def state(self, name: str, kind: str) -> str:
         """What a proposal for the node was made against."""
         node = self.session.blueprint[name]
+        if kind == "target":
+            return ""
         return digest(node.statement) if kind in ("statement", "import") else digest(node.text, node.question)
 
     def propose(
@@ -78,6 +80,20 @@ class Scribe:
         self.session.store.save(proposal)
         self.waiting.append(proposal)
         self.session.say(f"{rewrite.node}: its {kind} waits for `formalize approve` ({reason})")
+
+    def ask_review(self, name: str, comparison: str) -> None:
+        reason = "compare its Lean with the source"
+        proposal = Proposal(
+            node=name,
+            kind="target",
+            author="blueprinter",
+            reason=reason,
+            payload="",
+            diff=comparison,
+            question="",
+        )
+        self.session.store.save(proposal)
+        self.waiting.append(proposal)
 
     def close(self, proposal: Proposal, state: str) -> None:
         self.waiting.remove(proposal)

@@ -1,10 +1,13 @@
 """An open project: its files as Lean reads them, joined with its history."""
 
+from __future__ import annotations
+
 import asyncio
 import json
 import time
-from collections.abc import AsyncGenerator, Collection, Mapping
+from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Mapping
 from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING
 
 from sqlmodel import col
 
@@ -16,19 +19,23 @@ from ..core.node import Node, Status
 from ..lean.bench import Desk
 from ..lean.install import Say
 from ..lean.launcher import Launcher
-from ..lean.nodes import Assembler, Origin, Snapshot
+from ..lean.nodes import GUIDES, Assembler, Origin, Snapshot
 from ..lean.project import Location
 from ..lean.reader import Reader
 from ..lean.resident import Failure
 from ..lean.workspace import Workspace
 from ..store.store import Store
 from ..store.tables import Request
+from . import guidance
 from .board import Board, announce
 from .history import History
 from .journal import Journal
 from .occupancy import occupy
 from .settings import Settings
 from .targets import Targets
+
+if TYPE_CHECKING:
+    from ..lean.langserver import LanguageServer
 
 
 class Session:
@@ -56,6 +63,7 @@ class Session:
         self._named: list[str] = json.loads(store.recall("files") or "[]")
         self._opened: set[str] = set(json.loads(store.recall("opened") or "[]"))
         self._cards: dict[str, Card] = {}
+        self._server: LanguageServer | None = None
 
     @property
     def blueprint(self) -> Blueprint:
@@ -87,11 +95,16 @@ class Session:
             self._named = sorted({*self._named, *files})
             self.store.remember("files", "", json.dumps(self._named))
 
-    async def refresh(self, named_targets: Collection[str] = ()) -> None:
+    async def refresh(self) -> None:
+        await self.read()
+        await self.settle()
+
+    async def read(self) -> None:
         """Reads the files as they stand."""
         rows = self.targets.rows.values()
         self.reader.by_source = {row.module for row in rows if row.name.startswith("_example_")}
         await self._survey({})
+        self._assembler.guide(GUIDES.validate_json(self.store.recall("guides") or "{}"))
         snapshot = self._assembler.snapshot(await self.reader.read(self.workspace.survey.texts, {}))
         first, before = not self.snapshot.modules, self.standings()
         if first and all(module.reading.fault for module in snapshot.modules.values()):
@@ -99,8 +112,27 @@ class Session:
         self.snapshot = snapshot
         for file in self.journal.notice_saves(snapshot, before, self.standings()):
             self.saved |= {} if first else {file: time.monotonic()}
-        await self.settle(named_targets)
         self.reader.save(snapshot.modules)
+
+    async def include(self, file: str) -> None:
+        """Reads a file from now on, even if no library has it."""
+        if self.location.file not in (None, file):
+            raise Problem(f"The run that is going on is limited to {self.location.file}. Stop it first.")
+        self._named = sorted({*self._named, file})
+        self.store.remember("files", "", json.dumps(self._named))
+        await self.refresh()
+
+    def language_server(self) -> LanguageServer:
+        if self._server is None:
+            from ..lean.langserver import LanguageServer
+
+            self._server = LanguageServer(self.workspace)
+        return self._server
+
+    async def close(self) -> None:
+        if self._server:
+            await self._server.close()
+        await self.workspace.close()
 
     async def preview(self, texts: Mapping[str, str], restates: bool, imports: bool) -> Snapshot:
         """The project as it would be with `texts`, by module. Finished modules are trusted unless it `restates`."""
@@ -176,7 +208,12 @@ class Session:
 
 @asynccontextmanager
 async def open_session(
-    location: Location, settings: Settings, say: Say, supervising: bool = False, targets: Collection[str] = ()
+    location: Location,
+    settings: Settings,
+    say: Say,
+    supervising: bool = False,
+    targets: Collection[str] = (),
+    prepare: Callable[[Session], Awaitable[None]] | None = None,
 ) -> AsyncGenerator[Session]:
     """If the first reading of a new project fails, its state folder is removed again."""
     if not location.is_lake and not any(file.endswith(".lean") for file in location.files()):
@@ -193,11 +230,14 @@ async def open_session(
             session = Session(location, settings, store, workspace, say)
             try:
                 session.journal.recover()
-                await session.refresh(targets)
+                await session.read()
+                # A blueprint's edges have to be known before the targets are chosen.
+                await (prepare or guidance.discover)(session)
+                await session.settle(targets)
                 (location.state / "read").touch()
                 yield session
                 session.reader.save(session.snapshot.modules)
             finally:
-                await workspace.close()
+                await session.close()
         finally:
             store.close()

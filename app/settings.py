@@ -3,7 +3,7 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -18,8 +18,8 @@ from ..lean.pool import Limits
 
 PROJECT_FILE = "formalize.toml"
 STRONG, QUICK = "claude-opus-5-6", "claude-sonnet-5-6"
-# A stranger's repository must not redirect a key or loosen a guarantee.
-USERS_ALONE = ("endpoints", "unsandboxed", "allow_axioms", "allow_native", "keys")
+# A stranger's repository must not redirect a key, run a command or loosen a guarantee.
+USERS_ALONE = ("endpoints", "prover_command", "unsandboxed", "allow_axioms", "allow_native", "keys")
 # It may lower these, and not raise them.
 CAPS = ("budget", "lifetime_budget", "token_limit")
 
@@ -28,6 +28,7 @@ class Endpoint(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     base_url: str | None = None
+    api: Literal["anthropic", "openai"] = "anthropic"
     key_variable: str | None = None
     context_tokens: int = Field(200_000, ge=4000)
 
@@ -39,6 +40,9 @@ class Settings(BaseModel):
     model: str | None = None
     models: dict[Role, str] = {}
     endpoints: dict[str, Endpoint] = {}
+    # A coding agent that serves as the prover.
+    prover_command: list[str] = []
+    command_seconds: float = Field(1800, gt=0)
     workers: int = Field(4, ge=1, le=256)
     budget: float = Field(5, ge=0)
     node_budget: float = Field(1.5, gt=0)
@@ -79,7 +83,9 @@ class Settings(BaseModel):
     def resolved(self, name: str) -> Model:
         label, _, rest = name.partition(":")
         if rest and (endpoint := self.endpoints.get(label)):
-            return Model(rest, endpoint.base_url, endpoint.key_variable, endpoint.context_tokens)
+            return Model(
+                rest, endpoint.api, endpoint.base_url, endpoint.key_variable, endpoint.context_tokens
+            )
         return Model(name)
 
     def roles(self) -> dict[str, Model]:
@@ -95,8 +101,13 @@ class Settings(BaseModel):
         found = {role: self.resolved(name) for role, name in (names | chosen).items()}
         return found if key_of(found["prover"]) else {}
 
+    def without_secrets(self, text: str) -> str:
+        for secret in self.secrets():
+            text = text.replace(secret, "[key]")
+        return text
+
     def secrets(self) -> list[str]:
-        variables = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"]
+        variables = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY"]
         variables += filter(None, (endpoint.key_variable for endpoint in self.endpoints.values()))
         # A word such as `test` is no secret, and striking it out would damage proofs.
         return [value for name in variables if len(value := os.environ.get(name, "").strip()) >= 12]

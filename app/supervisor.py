@@ -75,6 +75,14 @@ class Supervisor:
         session.workspace.launcher.sandbox.require("Lean text from a model", settings.unsandboxed)
         require_limit(settings, {model.name for model in settings.roles().values()})
 
+    def require_provers(self) -> None:
+        """Before a run starts."""
+        settings = self.session.settings
+        if self.has_model:
+            self.require_model()
+        elif settings.prover_command:
+            self.session.workspace.launcher.sandbox.require("Lean text from an agent", settings.unsandboxed)
+
     def wake(self) -> None:
         self._wake.set()
 
@@ -128,6 +136,7 @@ class Supervisor:
             {node.name for node in conditional if session.history.fill(node)},
             self.has_model,
             session.settings.rounds,
+            bool(session.settings.prover_command) and session.settings.model != "none",
         )
 
     def start(self, situation: Situation, task: Task, question: str = "") -> Running:

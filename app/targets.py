@@ -6,6 +6,7 @@ from ..core.anchor import Anchor, Difference
 from ..core.audit import Expectation
 from ..core.blueprint import resolve
 from ..core.errors import Refused
+from ..core.node import Node
 from ..lean.anchors import ANCHOR, anchors, meaning_key
 from ..lean.nodes import Snapshot
 from ..lean.workspace import Workspace
@@ -70,11 +71,20 @@ class Targets:
             moved = (row.module, row.file) != (node.module, node.file) and "@" not in row.name
             if moved:
                 row.module, row.file = node.module, node.file
-            if anchoring := not row.anchor and name in found:
+            if anchoring := not row.anchor and name in found and row.review != "pending":
                 row.anchor = ANCHOR.dump_json(found[name]).decode()
             changed += [row] if moved or anchoring else []
             self.compare(name)
         self._store.save(*changed)
+
+    def await_review(self, node: Node) -> None:
+        """Makes a target of an agent's statement. It is neither anchored nor proved until it is approved."""
+        row = self.rows.setdefault(node.name, Target(name=node.name, module=node.module, file=node.file))
+        row.anchor, row.dropped, row.review = "", False, "pending"
+        self._store.save(row)
+
+    def pending(self) -> list[str]:
+        return [name for name, row in self.present.items() if row.review == "pending"]
 
     def compare(self, name: str) -> None:
         anchor, now = expectation(self.present[name]).anchor, self._now[name][1]

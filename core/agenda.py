@@ -36,6 +36,7 @@ class Situation:
     filled: Collection[str] = ()
     has_model: bool = False
     rounds: int = 8
+    has_agent: bool = False
     _left: dict[str, list[Rung]] = field(default_factory=dict[str, list[Rung]])
 
     def by_agent(self, name: str) -> bool:
@@ -54,7 +55,9 @@ class Situation:
             workable = node.holes and not node.errors and not node.needs_data and name in self.scope
             planned = bool(node.listed) or self.by_agent(name)
             history = self.history.get(name, ())
-            self._left[name] = rungs_left(node, history, self.has_model, planned) if workable else []
+            self._left[name] = (
+                rungs_left(node, history, self.has_model, planned, self.has_agent) if workable else []
+            )
         return self._left[name]
 
     def status(self, name: str) -> Status:
@@ -84,7 +87,9 @@ def _refinement(situation: Situation, root: str, moving: set[str]) -> Task | Non
         withdrawn = any(
             t.outcome in (Outcome.WRITTEN, Outcome.CANCELLED) and t.rung != Rung.REFINER for t in current
         )
-        gave_up = any(tried.rung == Rung.PROVER and tried.outcome == Outcome.FAILED for tried in current)
+        gave_up = any(
+            tried.rung in (Rung.PROVER, Rung.AGENT) and tried.outcome == Outcome.FAILED for tried in current
+        )
         return (
             bool(blueprint[name].holes)
             and not withdrawn

@@ -14,6 +14,8 @@ class Rung(StrEnum):
     STORED = "stored"
     AUTOMATION = "automation"
     PROVER = "prover"
+    # The user's coding agent.
+    AGENT = "agent"
     REFINER = "refiner"
     PLANNER = "planner"
     # The model prover, with a few turns, before anything is planned.
@@ -21,6 +23,7 @@ class Rung(StrEnum):
     # The long automation search and lemma discovery.
     SEARCH = "search"
     PARTNER = "partner"
+    BLUEPRINTER = "blueprinter"
 
     @property
     def paid(self) -> bool:
@@ -73,12 +76,14 @@ def mark(node: Node, history: Sequence[Tried]) -> Standing | None:
             return Standing(Status.STUCK, "you cancelled its prover; `formalize retry` starts it again")
     if any(tried.last for tried in current):
         failed = [tried for tried in current if tried.outcome == Outcome.FAILED]
-        told = [tried for tried in failed if tried.rung in (Rung.PROVER, Rung.DIRECT)] or failed
+        told = [tried for tried in failed if tried.rung in (Rung.PROVER, Rung.DIRECT, Rung.AGENT)] or failed
         return Standing(Status.STUCK, told[-1].diagnosis if told else "")
     return None
 
 
-def rungs_left(node: Node, history: Sequence[Tried], has_model: bool, planned: bool) -> list[Rung]:
+def rungs_left(
+    node: Node, history: Sequence[Tried], has_model: bool, planned: bool, has_agent: bool = False
+) -> list[Rung]:
     """`planned` says that the node is part of a plan, and so goes to the refiner if it fails."""
     current = [tried for tried in history if tried.bears_on(node)]
     over = (Outcome.REFUTED, Outcome.WRITTEN, Outcome.CANCELLED)
@@ -86,7 +91,9 @@ def rungs_left(node: Node, history: Sequence[Tried], has_model: bool, planned: b
         return []
     ladder = [Rung.STORED] if any(tried.outcome == Outcome.FOUND for tried in history) else []
     ladder.append(Rung.AUTOMATION)
-    if has_model:
+    if has_agent:
+        ladder += [Rung.AGENT, Rung.PLANNER] if has_model and not planned else [Rung.AGENT]
+    elif has_model:
         ladder += [Rung.PROVER] if planned else [Rung.DIRECT, Rung.PLANNER]
     else:
         ladder.append(Rung.SEARCH)

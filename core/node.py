@@ -52,6 +52,8 @@ class Node:
     text: str
     statement: str
     prose: str = ""
+    # The proof in prose, from a person's blueprint.
+    sketch: str = ""
     # What Lean reports, and what the placeholder lists.
     uses: tuple[str, ...] = ()
     listed: tuple[str, ...] = ()

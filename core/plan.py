@@ -1,5 +1,6 @@
 """A draft of lemmas for a node, and the checks of it that need no Lean."""
 
+import re
 import textwrap
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -18,8 +19,8 @@ class Lemma:
     prose: str = ""
     sketch: str = ""
     uses: tuple[str, ...] = ()
-    # A proof of the theorem, if it comes with one.
-    proof: str = ""
+    # The label of the paper's statement that it is.
+    source: str = ""
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,18 @@ def placeholder_comment(parents: Collection[str], ends_line: bool = True) -> str
     if not parents:
         return ""
     return f" -- uses: {', '.join(parents)}" if ends_line else f" /- uses: {', '.join(parents)} -/"
+
+
+def cited(prose: str, names: Collection[str]) -> set[str]:
+    """Those of `names` that the prose has in backticks, in full or by their ends."""
+    words = set(re.findall(r"`([^`\s]+)[^`]*`", prose))
+    return {name for name in names if any(f".{name}".endswith(f".{word}") for word in words)}
+
+
+def citing(sketch: str, parents: Collection[str]) -> str:
+    """Adds the parents that the sketch does not name yet."""
+    missing = [f"`{name}`" for name in parents if not cited(sketch, [name])]
+    return f"{sketch.strip()} It uses {', '.join(missing)}.".strip() if missing else sketch
 
 
 def docstring(lemma: Lemma) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
@@ -109,6 +109,8 @@ class Outline:
     # The binders and the type, and the colon between them.
     signature: Span | None = None
     colon: int | None = None
+    # The options of LeanArchitect's attribute.
+    architect: dict[str, tuple[str, ...]] = field(default_factory=dict[str, tuple[str, ...]])
     # Whether later commands see it without its body.
     stubbed: bool = False
     example: bool = False

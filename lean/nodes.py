@@ -6,13 +6,17 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from pydantic import TypeAdapter
+
 from ..core.blueprint import Blueprint
 from ..core.node import Hole, Node
+from ..core.paper import Guide
 from ..core.text import digest
 from .lakefile import name_parts
 from .module import Command, Declaration, Message, Module, Reference, Site, characters, covered
 from .splice import Setting
 
+GUIDES = TypeAdapter(dict[str, Guide])
 # The comment that may follow a placeholder.
 LISTED = re.compile(r"[ \t]*(?:--[ \t]*uses:(?P<line>[^\n]*)|/-\s*uses:(?P<block>.*?)-/)", re.DOTALL)
 
@@ -137,9 +141,27 @@ def _prose(command: Command) -> str:
     return f"{first}\n{textwrap.dedent(rest)}".strip()
 
 
-def _nodes(module: Module, names: _Names, faults: list[str]) -> Iterator[tuple[Node, int]]:
+def _guide(command: Command, sites: list[Site], given: Guide) -> Guide:
+    """Adds what LeanArchitect's attribute and `sorry_using` say."""
+    options = command.outline.architect
+    statement, proof = (
+        "".join(options.get(key, ())).removesuffix("-/").strip() for key in ("statement", "proof")
+    )
+    using = [
+        name
+        for site in sites
+        for name in re.findall(r"[^\s,\[\]]+", covered(command.text, site.span).partition("[")[2])
+    ]
+    uses = (*given.uses, *options.get("uses", ()), *options.get("proofUses", ()), *using)
+    return Guide(statement or given.prose, proof or given.sketch, uses)
+
+
+def _nodes(
+    module: Module, names: _Names, guides: Mapping[str, Guide], faults: list[str]
+) -> Iterator[tuple[Node, int]]:
     text, line, done = module.source.text, 1, 0
     seen: set[str] = set()
+    unread = {names.of(module.name, d.name) for command in module.reading.commands for d in declared(command)}
     for index, command in enumerate(module.reading.commands):
         line += text.count("\n", done, command.start) - text.count("\n", command.start, done)
         done, outline = command.start, command.outline
@@ -172,6 +194,10 @@ def _nodes(module: Module, names: _Names, faults: list[str]) -> Iterator[tuple[N
                 for found in comments(text, command.start + characters(command.text, site.span)[1])
                 for name in (found["line"] or found["block"] or "").split(",")
             ]
+            guide = _guide(command, sites, guides.get(declaration.name, Guide()))
+            # A blueprint may list what the file declares only later, where no proof can use it.
+            guided = [names.listed(name, declaration.name) for name in guide.uses] if sites else []
+            listed += [name for name in guided if name not in unread]
             # A witness inside a proof is no data: any that works gives the same theorem.
             proof_from = outline.body[0] if outline.body and declaration.kind == "theorem" else outline.length
             node = Node(
@@ -182,7 +208,8 @@ def _nodes(module: Module, names: _Names, faults: list[str]) -> Iterator[tuple[N
                 line=line_of(outline.length - len(command.text.encode()[after_prose:].lstrip())),
                 text=command.text,
                 statement=statement.strip(),
-                prose=_prose(command),
+                prose=_prose(command) or guide.prose,
+                sketch=guide.sketch,
                 uses=names.resolve(declaration.uses),
                 listed=tuple(dict.fromkeys(filter(None, listed))),
                 about=names.resolve(declaration.about),
@@ -196,6 +223,7 @@ def _nodes(module: Module, names: _Names, faults: list[str]) -> Iterator[tuple[N
                 surroundings=command.context,
             )
             yield node, index
+        unread -= {names.of(module.name, declaration.name) for declaration in declarations}
 
 
 def _owner(site: Site, declarations: list[Declaration]) -> Declaration:
@@ -238,6 +266,11 @@ class Assembler:
 
     def __init__(self) -> None:
         self._kept: dict[str, tuple[str, list[Node], list[int], list[str]]] = {}
+        self._guides: Mapping[str, Guide] = {}
+
+    def guide(self, guides: Mapping[str, Guide]) -> None:
+        if guides != self._guides:
+            self._guides, self._kept = guides, {}
 
     def snapshot(self, modules: Mapping[str, Module]) -> Snapshot:
         owners: dict[str, list[str]] = {}
@@ -252,7 +285,7 @@ class Assembler:
             key = digest(module.source.key, module.reading.compiled, sorted(shared))
             if module.name not in self._kept or self._kept[module.name][0] != key:
                 own = [f"{module.file}: {module.reading.fault}"] if module.reading.fault else []
-                found = list(_nodes(module, _Names(module, owners), own))
+                found = list(_nodes(module, _Names(module, owners), self._guides, own))
                 finished = list(_fingerprinted([node for node, _ in found], module, nodes))
                 self._kept[module.name] = key, finished, [index for _, index in found], own
             _, finished, indices, own = self._kept[module.name]

@@ -25,6 +25,8 @@ class Target(SQLModel, table=True):
     # Empty until its statement compiles.
     anchor: str = ""
     dropped: bool = False
+    # For a statement that an agent wrote: `pending`, `approved` or `waived`.
+    review: str = ""
     since: float = Field(default_factory=time.time)
 
 
@@ -142,7 +144,7 @@ class Note(SQLModel, table=True):
 class Proposal(SQLModel, table=True):
     id: int = Field(default=None, primary_key=True)
     node: str
-    # A `statement`, an `import`, or a `proof` or `plan` whose write is held back.
+    # A `statement`, an `import`, a `target` to review, or a `proof` or `plan` whose write is held back.
     kind: str
     author: str
     reason: str

@@ -23,6 +23,9 @@ ROLES = {
     "should it be split": "decomposition",
     "You write a complete": "generator",
     "You referee": "verifier",
+    "You turn a paper": "blueprinter",
+    "You translate": "translator",
+    "You review one target": "reviewer",
     "discussion partner": "partner",
 }
 
@@ -40,7 +43,7 @@ class Request:
 
     @property
     def role(self):
-        system = _text(self.body["system"])
+        system = _text(self.body.get("system") or self.body["messages"][0]["content"])
         return next(role for words, role in ROLES.items() if words in system)
 
     @property
@@ -125,6 +128,18 @@ def _events(request, reply, number):
     yield {"type": "message_stop"}
 
 
+def _chunks(reply):
+    """The same reply in the Chat Completions API."""
+    for index, block in enumerate(reply.blocks):
+        function = {"name": block.get("tool"), "arguments": json.dumps(block.get("input"))}
+        call = {
+            "tool_calls": [{"index": index, "id": f"call_{index}", "type": "function", "function": function}]
+        }
+        yield {"choices": [{"index": 0, "delta": call if "tool" in block else {"content": block["text"]}}]}
+    yield {"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]}
+    yield {"choices": [], "usage": {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100}}
+
+
 class Loopback:
     """`answer` is a function from a `Request` to a `Reply`."""
 
@@ -155,6 +170,11 @@ class Loopback:
                 if reply.status != 200:
                     error = {"type": "error", "error": {"type": "api_error", "message": reply.error}}
                     self.wfile.write(json.dumps(error).encode())
+                    return
+                if self.path.endswith("/chat/completions"):
+                    self.wfile.write(
+                        "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in _chunks(reply)).encode()
+                    )
                     return
                 for event in _events(request, reply, next(numbers)):
                     self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())

@@ -6,7 +6,7 @@ from ...core.errors import Refused
 from ...core.ladder import Outcome
 from ...core.text import digest
 from ...store.tables import Proposal
-from .. import statements
+from .. import papers, statements
 from ..revisions import Rewrite
 from ..session import Session
 from ..supervisor import Supervisor
@@ -34,11 +34,39 @@ async def _amend(supervisor: Supervisor, names: list[str]) -> None:
     await commit(supervisor, rewrite, [("amendment", session.targets.amend(name).id) for name in names])
 
 
+async def _anchor(supervisor: Supervisor, name: str, review: str) -> None:
+    """From now on the statement and its definitions are a person's, which no agent may change."""
+    session, blueprint = supervisor.session, supervisor.session.blueprint
+    async with session.lock:
+        session.targets.amend(name)
+        session.targets.set(session.targets.present[name].name, review=review)
+        reviewed = blueprint.ordered({name, *blueprint.definitions(name)})
+        session.history.credit((node, OPERATOR) for node in reviewed if session.history.author(node))
+    for proposal in [
+        each for each in supervisor.scribe.waiting if (each.node, each.kind) == (name, "target")
+    ]:
+        supervisor.scribe.close(proposal, "approved")
+
+
+@action
+async def waive(supervisor: Supervisor) -> Answer:
+    """Anchors the targets that wait for review, without one. The audit report says so."""
+    for name in (names := supervisor.session.targets.pending()):
+        await _anchor(supervisor, name, "waived")
+    return Answer(f"Anchored with no person's review: {', '.join(names) or 'nothing'}.")
+
+
 async def _take(supervisor: Supervisor, proposal: Proposal, dry: bool) -> Answer:
     session, scribe, name = supervisor.session, supervisor.scribe, proposal.node
     told = f"The {proposal.kind} for {name}, from the {proposal.author}: {proposal.reason}"
     if name not in session.blueprint or session.blueprint[name].errors:
         raise Refused(f"{name} does not compile as it stands. Mend it first.")
+    if proposal.kind == "target":
+        if not dry:
+            await _anchor(supervisor, name, "approved")
+        return Answer(
+            f"{papers.comparison(session, name)}\n\n{name} is {'to be' if dry else 'now'} anchored as it stands."
+        )
     if proposal.kind == "statement":
         answer = await restatement(
             supervisor, lambda: statements.restate(session, name, proposal.payload, OPERATOR), True, dry
@@ -81,7 +109,9 @@ async def approve(
             )
         answers = [_changes(session, changed)] if changed else []
         shown = digest(
-            [a.diff for a in answers], [p.payload for p in proposals if p.kind in ("statement", "import")]
+            [a.diff for a in answers],
+            [p.payload for p in proposals if p.kind in ("statement", "import")],
+            [papers.comparison(session, p.node) for p in proposals if p.kind == "target"],
         )
         if seen and seen != shown:
             raise Refused("It has changed since it was shown. Look at it again.")
@@ -104,6 +134,8 @@ async def reject(supervisor: Supervisor, node: str) -> Answer:
         )
         raise Refused(f"No proposal waits at {name}.{restore}")
     supervisor.scribe.close(proposal, "rejected")
+    if proposal.kind == "target":
+        await drop(supervisor, name)
     for attempt in session.history.of(name):
         if attempt.id == proposal.attempt and proposal.kind in ("proof", "plan"):
             session.history.save(

@@ -62,8 +62,7 @@ async def pause(supervisor: Supervisor) -> Answer:
 
 @action
 async def resume(supervisor: Supervisor) -> Answer:
-    if supervisor.has_model:
-        supervisor.require_model()
+    supervisor.require_provers()
     if supervisor.unreadable:
         supervisor.files_changed()
     supervisor.paused, supervisor.fatal, supervisor.treasury.exhausted = False, "", False

@@ -28,6 +28,8 @@ from .registry import Answer, action, commit, consequences
 def workable(session: Session, node: str) -> str:
     name = session.resolve(node)
     found = session.blueprint[name]
+    if name in session.targets.pending():
+        raise Refused(f"{name} waits for a person to approve its statement.")
     if found.errors:
         raise Refused(f"{name} does not compile. Mend it first: {found.errors[0]}")
     if found.needs_data:

@@ -1,40 +1,20 @@
 """The operator's actions, from the command line."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from ...core.errors import Problem
-from ...lean import source
 from .shell import Budget, DryRun, ModelOption, NodeArgument, TokenLimit, act, initialised, run, show
 
 commands = typer.Typer()
 Approve = Annotated[bool, typer.Option("--approve", help="Needed if this changes a target.")]
-MAX_SOURCE_CHARACTERS = 300_000
 
 
 def _do(name: str, flags: dict[str, Any] | None = None, /, **arguments: Any) -> dict[str, Any]:
     answer = run(act(name, flags, **arguments))
     show("\n".join(filter(None, [answer.diff, answer.text])) or "Done.")
     return answer.data
-
-
-@commands.command()
-def plan(
-    node: Annotated[
-        str | None, typer.Argument(help="The default is each target that has a hole and no plan.")
-    ] = None,
-    proof: Annotated[Path | None, typer.Option(metavar="FILE", help="An informal proof to follow.")] = None,
-    model: ModelOption = None,
-    budget: Budget = None,
-    token_limit: TokenLimit = None,
-) -> None:
-    """Have the planner write a blueprint, without proving it."""
-    text = source.read(proof, lean=False) if proof else ""
-    if proof and not 0 < len(text.strip()) <= MAX_SOURCE_CHARACTERS:
-        raise Problem(f"{proof} has to hold between 1 and {MAX_SOURCE_CHARACTERS:,} characters.")
-    _do("plan", {"model": model, "budget": budget, "token_limit": token_limit}, node=node or "", proof=text)
 
 
 @commands.command()

@@ -139,8 +139,8 @@ async def prove_project(
 
     async with open_session(location, settings_for(location, **flags), say, supervising=True) as session:
         async with supervising(session, Scope.parse(session, only, skip), paused=dry) as supervisor:
-            if supervisor.has_model and not dry:
-                supervisor.require_model()
+            if not dry:
+                supervisor.require_provers()
             for line in opening(supervisor):
                 say(line)
             if dry:
@@ -163,6 +163,9 @@ async def prove_project(
                 )
             )
             return passed
+        if report is None and session.targets.pending():
+            show("\n".join(lines))
+            return False
         if report is None:
             show(
                 "\n".join(

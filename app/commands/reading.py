@@ -32,14 +32,27 @@ def init(
     target: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Make this declaration a target too.")
     ] = None,
+    blueprint: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A leanblueprint's main file. The default is in blueprint/src."),
+    ] = None,
 ) -> None:
     """Read the project and anchor its targets."""
-    from .. import views
-    from ..session import open_session
+    from .. import guidance, views
+    from ..session import Session, open_session
+    from ..sources.blueprints import main_file
 
     async def work() -> None:
         location = Location.find(path)
-        async with open_session(location, settings_for(location), say, targets=target or ()) as session:
+        guide = blueprint or (None if location.file else main_file(location.root))
+
+        async def guided(session: Session) -> None:
+            if guide:
+                say(await guidance.adopt(session, guide))
+
+        async with open_session(
+            location, settings_for(location), say, targets=target or (), prepare=guided
+        ) as session:
             show(views.status_text(session.store, session.board()))
 
     run(work())

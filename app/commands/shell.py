@@ -111,7 +111,9 @@ async def current_board(location: Location, settings: Settings) -> AsyncGenerato
         yield store, board
 
 
-async def act(name: str, flags: dict[str, Any] | None = None, /, **arguments: Any) -> Answer:
+async def act(
+    name: str, flags: dict[str, Any] | None = None, location: Location | None = None, /, **arguments: Any
+) -> Answer:
     """Has the running supervisor perform an action or, with none, does it here."""
     from ...store.store import Store
     from .. import requests
@@ -120,7 +122,7 @@ async def act(name: str, flags: dict[str, Any] | None = None, /, **arguments: An
     from ..session import open_session
     from ..supervisor import Supervisor
 
-    location = initialised()
+    location = location or initialised()
     with contextlib.suppress(Supervised):
         async with open_session(location, settings_for(location, **(flags or {})), say) as session:
             supervisor = Supervisor(session, Scope(), paused=True)

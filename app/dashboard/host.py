@@ -125,8 +125,8 @@ async def host(orders: Orders, say: Say) -> None:
             open_session(location, chosen, say, supervising=True) as session,
             supervising(session, Scope.parse(session, orders.only, orders.skip), orders.paused) as supervisor,
         ):
-            if supervisor.has_model and not orders.paused:
-                supervisor.require_model()
+            if not orders.paused:
+                supervisor.require_provers()
             hosting = Host(supervisor)
             with contextlib.suppress(BrokenPipeError):
                 os.write(sys.stdout.fileno(), READY)

@@ -58,6 +58,8 @@ class Report:
     newly_proved: tuple[str, ...] = ()
     # From here on it is the project's history speaking, not the judge.
     amendments: tuple[Amended, ...] = ()
+    # Targets that a model stated and no person reviewed.
+    unreviewed: tuple[str, ...] = ()
     credits: tuple[Credit, ...] = ()
     spent_usd: float = 0
     gaps: tuple[Gap, ...] = ()
@@ -92,6 +94,10 @@ class Report:
         if self.amendments:
             amended = ", ".join(dict.fromkeys(amendment.target for amendment in self.amendments))
             found.append(f"The operator approved a changed statement of {amended}.")
+        if self.unreviewed:
+            found.append(
+                f"No person reviewed the statements of {', '.join(self.unreviewed)}, which a model wrote."
+            )
         if loose := [
             each.step.name for each in self.audit.judgements if not each.anchored and not each.missing
         ]:

@@ -1,5 +1,6 @@
 import Formalize.Document
 import Formalize.Gate
+import Formalize.Probe
 import Formalize.Tidy
 import Formalize.Library.Pattern
 import Formalize.Auto.Refute
@@ -121,6 +122,16 @@ def beforeDeclaring (env : Environment) (hole : Hole) : IO Hole := do
     let fits ← goal.run fun id => return (← Auto.formulas id).all (·.getUsedConstants.all env.contains)
     return if fits then { goal with context.env := env } else goal
   return { hole with goals }
+def probe (doc : Document) (request : Json) : IO Json := do
+  let trial ← Trial.read doc request
+  let name := mkIdent (`_root_ ++ readName (← field String request "name"))
+  (·.1) <$> runCommand trial.input trial.entry.before 0
+    (Command.liftTermElabM <| withoutExporting do Probe.run (← resolveGlobalConstNoOverload name))
+
+/-- Those of some names that the library modules do not declare. -/
+def unknown (request : Json) : IO Json := do
+  let env ← importModules ((← field (Array String) request "modules").map ({ module := readName · })) {}
+  return Json.mkObj [("names", toJson ((← field (Array String) request "names").filter (!env.contains <| readName ·)))]
 
 /-- Hands one hole of the trial to `action`. -/
 def atHole (doc : Document) (request : Json) (action : Hole → IO.CancelToken → IO Json) : IO Json := do
@@ -152,6 +163,7 @@ def main : IO Unit := do
   let current ← IO.mkRef (none : Option Document)
   serve fun op request => do
     if op == "built" then return ← built request
+    if op == "unknown" then return ← unknown request
     if op == "open" then
       current.set (← Document.create request)
       return Json.mkObj []
@@ -172,6 +184,7 @@ def main : IO Unit := do
     | "check" => check doc request
     | "gate" => gate doc request
     | "vet" => vet doc request
+    | "probe" => probe doc request
     | "tidy" => tidy doc request
     | "signatures" => signatures doc request
     | "matches" => Library.ownMatches doc.project doc.final request

@@ -44,6 +44,7 @@ def Goal.run (goal : Goal) (action : MVarId → MetaM α) : IO α :=
 structure Hole where
   stx : Syntax
   goals : Array Goal
+  isTactic : Bool
 
 /-- The `sorry`s that Lean elaborated, in order. One in a quotation or an untried branch is none. -/
 def holesOf (command : Syntax) (state : Command.State) : Array Hole :=
@@ -64,7 +65,8 @@ def holesOf (command : Syntax) (state : Command.State) : Array Hole :=
           let type ← instantiateMVars (← i.expectedType?.getDM (Meta.inferType i.expr))
           return (← Meta.mkFreshExprMVarAt i.lctx instances type .syntheticOpaque).mvarId!⟩
       | _ => none
-    if goals.isEmpty then none else some ⟨stx, goals⟩
+    let isTactic := sites.any fun (_, info) => info matches .ofTacticInfo _ && span? info.stx == span? stx
+    if goals.isEmpty then none else some ⟨stx, goals, isTactic⟩
 
 def Hole.describe (hole : Hole) (command : Syntax) (origin : Nat) : IO Json := do
   let goals ← hole.goals.mapM (·.run fun id => do
@@ -75,7 +77,7 @@ def Hole.describe (hole : Hole) (command : Syntax) (origin : Nat) : IO Json := d
     (stx.isOfKind ``Tactic.tacticSeq1Indented && stx[0].getArgs.any (span? · == span? hole.stx))).isSome
   return Json.mkObj [
     ("span", toJson (((span? hole.stx).getD default).from origin)),
-    ("tactic", !hole.stx.isOfKind ``Term.sorry), ("step", step),
+    ("tactic", hole.isTactic), ("step", step),
     ("goals", toJson (goals.map (·.1)).toList.eraseDups), ("data", goals.any (!·.2)),
     ("owner", (userName parent).toString)]
 

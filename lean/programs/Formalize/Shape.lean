@@ -20,6 +20,20 @@ partial def subtrees (stx : Syntax) (found : Array Syntax := #[]) : Array Syntax
 
 def isSorry (stx : Syntax) : Bool :=
   [``Term.sorry, ``Tactic.tacticSorry, ``Tactic.tacticAdmit].contains stx.getKind
+    || stx[0].getAtomVal == "sorry_using"
+
+/-- The options of LeanArchitect's `@[blueprint …]`: for each, its docstring or its names. -/
+def architect (declaration : Syntax) : List (String × Json) := Id.run do
+  let some mark := declaration[0][1].find? (·[0].getAtomVal == "blueprint") | return []
+  (subtrees mark).toList.filterMap fun option => do
+    guard (option[0].getAtomVal == "(" && option[2].getAtomVal == ":=")
+    let key := if option[1].isIdent then option[1].getId.toString else option[1].getAtomVal
+    let parts := (option.getArgs.extract 3 option.getNumArgs).flatMap (subtrees ·)
+    -- A name after `-` is one that the author excludes.
+    let excluded := parts.filter (·[0].getAtomVal == "-") |>.map (·[1])
+    let names := parts.filter (fun part => part.isIdent && !excluded.contains part) |>.map (·.getId.toString)
+    let prose := parts.filter (·[0].getAtomVal == "/--") |>.map (·[1].getAtomVal)
+    return (key, toJson (prose ++ names))
 
 def expandOnce? (stx : Syntax) : Command.CommandElabM (Option Syntax) := do
   try

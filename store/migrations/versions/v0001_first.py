@@ -26,6 +26,7 @@ def upgrade() -> None:
         sa.Column("file", sa.String, nullable=False),
         sa.Column("anchor", sa.String, nullable=False),
         sa.Column("dropped", sa.Boolean, nullable=False),
+        sa.Column("review", sa.String, nullable=False),
         sa.Column("since", sa.Float, nullable=False),
     )
     op.create_table(

@@ -1,0 +1,79 @@
+"""`export` and `mcp`: the ways out to other tools."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...core.errors import Problem
+from ...lean.project import Location
+from .shell import PathArgument, current_board, initialised, run, settings_for, show
+
+commands = typer.Typer()
+
+
+class Format(StrEnum):
+    leanblueprint = "leanblueprint"
+    dot = "dot"
+    html = "html"
+
+
+@commands.command()
+def export(
+    form: Annotated[Format, typer.Option("--format")],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="PATH",
+            help="A file or, for leanblueprint, a folder such as blueprint/src.",
+        ),
+    ] = None,
+) -> None:
+    """Write the blueprint for another tool."""
+    from ..reports import exports
+
+    folder = output if output and form == Format.leanblueprint and output.suffix != ".tex" else None
+    file = folder / "content.tex" if folder else output
+    if file and (file.suffix == ".lean" or file.is_dir()):
+        raise Problem(f"The blueprint cannot be written to {file}.")
+    if (
+        file
+        and file.suffix == ".tex"
+        and file.exists()
+        and not file.read_bytes().startswith(exports.MARK.strip().encode())
+    ):
+        raise Problem(
+            f"{file} was not written by `formalize export`, so it is left alone. Name another .tex file."
+        )
+
+    async def work() -> str:
+        location = initialised()
+        async with current_board(location, settings_for(location)) as (_, board):
+            return getattr(exports, form)(board)
+
+    text = run(work())
+    if file is None:
+        sys.stdout.write(text)
+        return
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text, encoding="utf-8")
+    for name, content in exports.SCAFFOLDING.items():
+        if folder and not (folder / name).exists():
+            (folder / name).write_text(content, encoding="utf-8")
+    show(f"Wrote {file}.")
+
+
+@commands.command()
+def mcp(
+    path: PathArgument = None,
+    node: Annotated[str, typer.Option(help="Serve the tools for this node alone.")] = "",
+) -> None:
+    """Serve the project's Lean tools to a coding agent, over standard input and output."""
+    from ..mcp_server import serve
+
+    location = Location.find(path)
+    run(serve(location, settings_for(location), node))

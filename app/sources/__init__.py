@@ -1,0 +1,1 @@
+"""Papers and blueprints that people wrote."""

@@ -1,0 +1,66 @@
+"""A paper, or a blueprint in LaTeX, as its statements."""
+
+from dataclasses import dataclass
+
+from .errors import Problem
+
+RESULTS = ("theorem", "proposition", "lemma", "corollary")
+
+
+@dataclass(frozen=True)
+class Statement:
+    # Its `\label`, or else a name such as `theorem-2`.
+    label: str
+    # `theorem`, `lemma`, `definition` and so on, whatever the author calls the environment.
+    kind: str
+    place: str
+    text: str
+    title: str = ""
+    proof: str = ""
+    # The labels that it and its proof refer to.
+    cites: tuple[str, ...] = ()
+    # leanblueprint's `\lean` and `\uses`, each with its place.
+    lean: tuple[tuple[str, str], ...] = ()
+    uses: tuple[tuple[str, str], ...] = ()
+    proof_uses: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Paper:
+    name: str
+    # All of it, with inputs in place and without comments.
+    text: str
+    statements: tuple[Statement, ...] = ()
+    labels: tuple[str, ...] = ()
+    # A PDF has no statements that can be found without reading it. This is the file, in base 64.
+    pdf: str = ""
+    pages: int = 0
+
+    def targets(self, wanted: list[str]) -> list[Statement]:
+        """By label or title. The default is the theorems or, if there are none, the other results."""
+        if self.pdf:
+            return [
+                Statement(name, "theorem", self.name, f"The statement that the paper calls {name}.")
+                for name in wanted
+            ]
+        results = [each for each in self.statements if each.kind != "definition"]
+        found: list[Statement] = []
+        for name in wanted:
+            if not (named := [each for each in results if name in (each.label, each.title)]):
+                labels = ", ".join(each.label for each in results[:30])
+                raise Problem(f"{self.name} has no statement `{name}`. It has: {labels}.")
+            found += named
+        found = found or [each for each in results if each.kind == "theorem"]
+        found = found or [each for each in results if each.kind in RESULTS]
+        if not found:
+            raise Problem(f"{self.name}:1: it has no theorem, proposition, lemma or corollary.")
+        return list(dict.fromkeys(found))
+
+
+@dataclass(frozen=True)
+class Guide:
+    """What a person's blueprint says of one Lean declaration."""
+
+    prose: str = ""
+    sketch: str = ""
+    uses: tuple[str, ...] = ()

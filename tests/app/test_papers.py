@@ -1,0 +1,172 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pypdf
+from loopback import calls, says
+
+from formalize.app.sources import blueprints, latex
+
+PAPER = r"""
+\begin{definition}\label{d} The double of $n$ is $n + n$. \end{definition}
+\begin{theorem}\label{a} If $0 < n$ then $n$ is less than its double. \end{theorem}
+\begin{theorem}\label{b} So $1$ is less than its double. \end{theorem}
+"""
+YES = calls("answer", reason="They agree.", yes=True)
+
+
+def entry(lean, source="", *uses, sketch="Arithmetic."):
+    return {
+        "lean": lean,
+        "prose": "As in the paper.",
+        "sketch": sketch * lean.startswith("theorem"),
+        "uses": list(uses),
+        "source": source,
+    }
+
+
+def test_review_probes_approval_and_extension(project, model):
+    project.write("paper.tex", PAPER)
+    double, right = (
+        entry("def double (n : Nat) : Nat := n + n", "d"),
+        entry("theorem grows (n : Nat) (h : 0 < n) : n < double n", "a"),
+    )
+    drafts = [
+        [double, entry(right["lean"], "d")],
+        [double, entry("theorem grows (n : Nat) : n < double n", "a")],
+        [
+            entry("def double (n : Nat) : Nat := 7", "d"),
+            entry("theorem grows (n : Nat) (h : n < 0) : n - 1 < double n", "a"),
+        ],
+        [double, entry("theorem grows (n : Nat) (h : 0 < n) : n ≤ double n", "a")],
+        [double, right],
+        [entry("theorem one : 1 < double 1", "b", sketch="By `grows`.")],
+        [entry("theorem one : 1 < double 1", "b", "grows")],
+    ]
+
+    def answer(request):
+        if request.role == "blueprinter":
+            entries = drafts.pop(0)
+            return calls("submit_blueprint", entries=entries, targets=[entries[-1]["lean"].split()[1]])
+        if request.role == "translator":
+            return says("A literal reading.")
+        probes = request.opening.partition("## The probes")[2].strip()
+        return YES if probes in ("", "They found nothing.") else calls("answer", reason=probes, yes=False)
+
+    model.answer = answer
+    shown = project.run("plan", "--paper", "paper.tex", "--target", "a").out
+    told = [request.last for request in model.asked("blueprinter")[1:]]
+    assert "wrong keyword for `d`" in told[0]
+    assert "It is false for n = 0" in told[1]
+    assert all(sign in told[2] for sign in ("`double`: It ignores its argument `n`", "vacuous", "stops at 0"))
+    assert "holds without its hypotheses" in told[3]
+    blind = model.asked("translator")[-1].opening
+    assert "theorem claim (n : Nat)" in blind
+    assert "paper" not in blind
+    assert "A literal reading." in model.asked("reviewer")[-1].opening
+    assert "a, paper.tex:2" in shown
+    assert "formalize_paper" not in project.read("Paper/Paper.lean")
+
+    assert "waits for `formalize approve`" in project.run("prove", code=1).out
+    assert "sorry" in project.read("Paper/Paper.lean")
+    project.run("approve", "grows")
+    project.run("plan", "--paper", "paper.tex", "--unattended")
+    assert "cites `grows`, which is not among its `uses`" in model.asked("blueprinter")[-1].last
+    out = project.run("prove").out
+    assert "PASS: 2 of 2" in out
+    assert "No person reviewed the statements of one," in out
+    # The sketch cites exactly what the proof turned out to use.
+    text = project.read("Paper/Paper.lean").partition("theorem grows")[2]
+    assert ("`grows`" in text) == ("grows" in project.status().nodes["one"]["uses"])
+
+
+def test_bad_papers_change_nothing_and_a_pdf_goes_as_a_document(project, model):
+    project.write("empty.tex", "Nothing.")
+    assert "no theorem" in project.run("plan", "--paper", "empty.tex", code=2).err
+    assert [path.name for path in project.root.iterdir()] == ["empty.tex"]
+    writer = pypdf.PdfWriter()
+    writer.add_blank_page(100, 100)
+    writer.write(project.root / "scan.pdf")
+    missing = [{"source": "Theorem 1, page 1", "prerequisite": "class field theory"}]
+    model.answer = lambda _: calls("submit_blueprint", entries=[], targets=[], missing=missing)
+    assert "The library lacks: class field theory" in project.run("plan", "--paper", "scan.pdf", code=1).err
+    assert model.requests[0].body["messages"][0]["content"][0]["source"]["media_type"] == "application/pdf"
+    assert project.read("Paper/Scan.lean") == ""
+
+
+# Stands in for LeanArchitect, with the syntax that it documents.
+ARCHITECT = """
+import Lean
+syntax option := "(" ident " := " (docComment <|> ("[" ident,* "]")) ")"
+syntax (name := blueprint) "blueprint" (str)? option* : attr
+initialize Lean.registerBuiltinAttribute { name := `blueprint, descr := "", add := fun _ _ _ => pure () }
+macro "sorry_using" "[" ident,* "]" : tactic => `(tactic| sorry)
+macro "sorry_using" "[" ident,* "]" : term => `(sorry)
+"""
+GUIDED = """
+import P.Architect
+def twice (n : Nat) := n + n
+theorem step (n : Nat) : twice n = 2 * n := sorry_using []
+theorem other : 1 = 1 := rfl
+@[blueprint "l" (statement := /-- Twice is even. -/) (proof := /-- Rewrite. -/) (proofUses := [other])]
+theorem even (n : Nat) : twice n % 2 = 0 := by
+  sorry_using [step]
+theorem «top & 100%» : twice 2 % 2 = 0 := by sorry
+theorem last : twice 4 % 2 = 0 := by sorry
+"""
+LATEX = r"""
+\begin{lemma}\label{even}\lean{even, Nat.mul_mod_right} Even. \end{lemma}
+\begin{lemma}\label{unstated}\uses{even} A step with no Lean yet. \end{lemma}
+\begin{theorem}\label{last}\lean{last} Four doubled is even. \end{theorem}
+\begin{proof}\uses{unstated} Specialise. \end{proof}
+"""
+
+
+def test_existing_blueprints_are_read_and_the_export_builds_with_leanblueprint(project):
+    project.lake(Architect=ARCHITECT, A=GUIDED)
+    project.write("blueprint/src/content.tex", LATEX.replace("mul_mod_right", "no_such"))
+    assert "content.tex:1: `\\lean` names `Nat.no_such`" in project.run("init", code=2).err
+    assert not (project.root / ".formalize").exists()
+    project.write("blueprint/src/content.tex", LATEX)
+    assert "3 statements and 2 edges" in project.run("init").err
+    nodes = project.status().nodes
+    assert (set(nodes["even"]["uses"]), nodes["last"]["uses"]) == (
+        {"twice", "step", "other"},
+        ["twice", "even"],
+    )
+    assert (nodes["even"]["target"], nodes["last"]["target"]) == (False, True)
+    page = project.run("export", "--format", "html").out
+    assert all(prose in page for prose in ("Twice is even.", "Four doubled is even.", "<svg"))
+    project.run("prove", "--only", "step", "--only", "P/Architect.lean")
+    assert "sorry_using []" not in project.read("P/A.lean")
+    assert '"step" -> "even";' in project.run("export", "--format", "dot").out
+
+    assert (
+        "left alone" in project.run("export", "--format", "leanblueprint", "-o", "blueprint/src", code=2).err
+    )
+    project.run("export", "--format", "leanblueprint", "-o", "out/src")
+    content = project.read("out/src/content.tex")
+    proofs = [proof.partition("\\end{proof}")[0] for proof in content.split("\\begin{proof}")[1:]]
+    assert ["\\leanok" in proof for proof in proofs] == [True, True, False, False, False]
+    assert ("even", "step") in blueprints.graph(latex.read(project.root / "out/src/web.tex")).edges
+    plastex = [Path(sys.executable).with_name("plastex"), "-c", "plastex.cfg", "web.tex"]
+    done = subprocess.run(plastex, cwd=project.root / "out/src", capture_output=True, text=True)
+    assert done.returncode == 0 and "ERROR" not in done.stderr + done.stdout, done.stderr
+    assert "step" in project.read("out/web/dep_graph_document.html")
+
+
+def test_another_vendors_model_gets_only_its_own_key(project, model, config):
+    project.write("A.lean", "theorem big : ∃ n : Nat, n * n = 1522756 := by\n  sorry\n")
+    settings = f'model = "other:gpt-4o"\n[endpoints.other]\napi = "openai"\nbase_url = "{model.url}/v1"\nkey_variable = "OTHER_KEY"'
+    (config / "config.toml").write_text(settings)
+    replies = [calls("submit", proof="exact ⟨1, rfl⟩"), calls("submit", proof="exact ⟨1234, rfl⟩")]
+    model.answer = lambda _: replies.pop(0)
+    done = project.run(
+        "prove", "A.lean", "--json", OTHER_KEY="dummy-other-key", FORMALIZE_AUTOMATION_SECONDS="0.3"
+    )
+    assert done.json["spending"]["prover"]["tokens"] == 2200
+    assert model.requests[1].body["messages"][-1]["role"] == "tool"
+    for request in model.requests:
+        assert request.headers["authorization"] == "Bearer dummy-other-key"
+        assert model.environment["ANTHROPIC_API_KEY"] not in json.dumps(request.headers)
