@@ -24,7 +24,7 @@ SCAFFOLDING = {
 \title{Blueprint}
 \begin{document}
 \maketitle
-\input{content}
+\input{content.tex}
 \end{document}
 """,
     "plastex.cfg": """[general]

@@ -13,8 +13,8 @@ from ...lean import source
 
 MAX_CHARACTERS = 3_000_000
 MAX_DEPTH = 40
-KINDS = {kind: kind for kind in (*RESULTS, "definition")}
-KINDS |= {"thm": "theorem", "prop": "proposition", "lem": "lemma", "cor": "corollary", "defn": "definition"}
+SHORT = {"thm": "theorem", "prop": "proposition", "lem": "lemma", "cor": "corollary", "defn": "definition"}
+KINDS = {kind: kind for kind in (*RESULTS, "definition")} | SHORT
 REFERENCES = ("ref", "cref", "Cref", "autoref", "eqref", "thref")
 DEFINERS = ("newcommand", "renewcommand", "providecommand", "DeclareRobustCommand")
 VERBATIM = ("verbatim", "verbatim*", "lstlisting", "minted", "comment")
@@ -133,6 +133,8 @@ class _Reader:
 
     def mark(self, kind: str, names: list[str], place: str) -> None:
         if self.open:
+            # As in leanblueprint, a second `\uses` replaces the first.
+            self.open[-1].marks.pop("uses", None) if kind == "uses" else None
             self.open[-1].marks.setdefault(kind, []).extend((name, place) for name in names)
 
     def command(self, text: _Text, name: str, place: str, depth: int) -> bool:
@@ -273,7 +275,11 @@ def read(path: Path) -> Paper:
         own = proofs.get(id(block), [])
 
         def marks(kind: str, blocks: list[_Block]) -> tuple[tuple[str, str], ...]:
-            return tuple(mark for each in blocks for mark in each.marks.get(kind, []))
+            found = [mark for each in blocks for mark in each.marks.get(kind, [])]
+            # A statement can have several labels.
+            return tuple(
+                (by_label[n].labels[0] if n in by_label and kind != "lean" else n, at) for n, at in found
+            )
 
         number = 1 + sum(each.kind == block.kind for each in statements)
         statements.append(

@@ -41,7 +41,8 @@ def bare? (type : Expr) : MetaM (Option String) :=
     if (← Auto.assumptions).isEmpty then return none
     let stated ← Auto.closure #[] conclusion
     let keepsSome ← forallTelescope stated fun xs _ => xs.anyM (isProof ·)
-    return if keepsSome then none else (← Auto.statement? stated).map (·.text "formalize_bare")
+    if keepsSome then return none
+    return (← Auto.statement? stated).map (·.text "formalize_bare")
 
 def run (name : Name) : MetaM Json := do
   let info ← getConstInfo name
