@@ -131,7 +131,8 @@ def probe (doc : Document) (request : Json) : IO Json := do
 /-- Those of some names that the library modules do not declare. -/
 def unknown (request : Json) : IO Json := do
   let env ← importModules ((← field (Array String) request "modules").map ({ module := readName · })) {}
-  return Json.mkObj [("names", toJson ((← field (Array String) request "names").filter (!env.contains <| readName ·)))]
+  let names ← field (Array String) request "names"
+  return Json.mkObj [("names", toJson (names.filter fun n => !env.contains (readName n)))]
 
 /-- Hands one hole of the trial to `action`. -/
 def atHole (doc : Document) (request : Json) (action : Hole → IO.CancelToken → IO Json) : IO Json := do
