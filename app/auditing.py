@@ -177,6 +177,7 @@ def _history(store: Store, board: Board, order: Order) -> dict[str, object]:
         a.node: a.model or "automation"
         for a in store.rows(Attempt, Attempt.outcome == Outcome.WRITTEN, Attempt.after != "")
     }
+    drafted = {note.node for note in store.rows(Note, Note.kind == "origin")}
     cards = [board.cards[node.name] for node in blueprint.ordered(under)]
     worked = [
         card
@@ -203,7 +204,7 @@ def _history(store: Store, board: Board, order: Order) -> dict[str, object]:
         "credits": tuple(
             Credit(
                 card.node.name,
-                card.author or "a person",
+                "blueprinter" if card.node.name in drafted else card.author or "a person",
                 "" if card.node.holes else provers.get(card.node.name) or card.author or "a person",
                 *spending.get(card.node.name, (0.0, 0, 0)),
             )

@@ -121,6 +121,7 @@ def test_faulty_plans_go_back_and_a_hard_lemma_is_split_and_closed(project, mode
     assert "Use 1235." in [request for request in provers if subject(request) == "right"][-1].opening
     text = project.read("P/A.lean")
     assert "uses:" not in text
+    assert "It uses `of_root`. -/\ntheorem right" in text
     assert "-- my comment\ntheorem both : IsSq 1522756 ∧ IsSq 1525225 := by\n" in text
     assert "warning" not in lake(project.root, "build")
     assert "does not say why a root suffices" in project.run("audit").out

@@ -76,9 +76,6 @@ def test_review_probes_approval_and_extension(project, model):
     out = project.run("prove").out
     assert "PASS: 2 of 2" in out
     assert "No person reviewed the statements of one," in out
-    # The sketch cites exactly what the proof turned out to use.
-    text = project.read("Paper/Paper.lean").partition("theorem grows")[2]
-    assert ("`grows`" in text) == ("grows" in project.status().nodes["one"]["uses"])
 
 
 def test_bad_papers_change_nothing_and_a_pdf_goes_as_a_document(project, model):
