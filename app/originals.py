@@ -11,6 +11,7 @@ from pathlib import Path
 from ..core.audit import Expectation
 from ..core.blueprint import resolve
 from ..core.errors import Problem
+from ..core.node import Node
 from ..lean import source
 from ..lean.anchors import anchors
 from ..lean.install import Say
@@ -130,6 +131,15 @@ def _has_dependencies(root: Path) -> bool:
     )
 
 
+def _renamed(node: Node, original: Location, audited: Location) -> str:
+    """Lean ends an unnamed instance's name with its module's, which two lone files do not share."""
+    if not (original.file and audited.file and node.lean_name.rpartition(".")[2].startswith("inst")):
+        return node.lean_name
+    roots = (Path(file).with_suffix("").parts[0] for file in (original.file, audited.file))
+    old, new = (f"_{root[0].lower()}{root[1:]}" for root in roots)
+    return node.lean_name.removesuffix(old) + new if node.lean_name.endswith(old) else node.lean_name
+
+
 async def read_original(
     audited: Location, against: str, names: Sequence[str], launcher: Launcher, limits: Limits, say: Say
 ) -> Original:
@@ -178,7 +188,10 @@ async def read_original(
                 f"The statement of {lacking[0]} does not compile in the original. {errors[0] if errors else ''}"
             )
         return Original(
-            [Expectation(blueprint[name].lean_name, blueprint[name].module, found[name]) for name in wanted],
+            [
+                Expectation(_renamed(blueprint[name], location, audited), blueprint[name].module, found[name])
+                for name in wanted
+            ],
             [blueprint[name].lean_name for name in blueprint.unfinished],
             location.root if trusted and audited.is_lake else None,
         )

@@ -99,7 +99,7 @@ def layouts(setting: Setting, hole: int, script: str) -> list[str]:
     alone = column == indent
     # As an argument, a term without brackets could still check, and mean something else.
     delimited = (setting.lead + setting.text[:start]).rstrip().endswith(OPENERS) and (
-        ends_line or after[0] in ",⟩)]}"
+        ends_line or after[0] in ",⟩)]}:"
     )
     word = "" if site.tactic else "by "
     found: list[str] = []

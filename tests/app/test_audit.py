@@ -89,6 +89,13 @@ def test_files_that_are_audited_together_lend_each_other_no_proof(project):
     }
 
 
+def test_instances_and_examples_are_found_in_a_file_of_another_name(project):
+    text = "instance : Inhabited {n : Nat // 0 < n} := ⟨⟨1, sorry⟩⟩\nexample : 0 < 1 := sorry\n"
+    project.write("Challenge.lean", text)
+    project.write("Solution.lean", text.replace("sorry", "by decide"))
+    assert "2 of 2" in project.run("audit", "Solution.lean", "--against", "Challenge.lean").out
+
+
 def test_a_comparator_configuration_and_permitted_axioms(project):
     project.write("Challenge.lean", "axiom oracle : 2 < 1\ntheorem t : 2 < 1 := sorry\n")
     project.write("Solution.lean", "axiom oracle : 2 < 1\ntheorem t : 2 < 1 := oracle\n")
