@@ -22,7 +22,7 @@ from . import briefs, papers
 from .desk import Desk
 from .fills import CANDIDATE
 from .papers import PaperDesk, scaffolded
-from .provers import Provers
+from .provers import Crew
 from .scribe import Scribe
 from .treasury import Treasury, require_limit
 
@@ -34,7 +34,7 @@ ROLE = {Rung.DIRECT: "prover"}
 
 class Attempts:
     def __init__(
-        self, scribe: Scribe, treasury: Treasury, provers: Provers, seconds_left: Callable[[], float]
+        self, scribe: Scribe, treasury: Treasury, provers: Crew, seconds_left: Callable[[], float]
     ) -> None:
         self.session, self._scribe, self._treasury = scribe.session, scribe, treasury
         self._provers, self._seconds_left = provers, seconds_left

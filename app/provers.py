@@ -19,6 +19,20 @@ class Counterpart(Protocol):
     def method(self, name: str) -> Callable[..., Awaitable[Any]]: ...
 
 
+class Crew(Protocol):
+    """Runs jobs, here or elsewhere. Cancelling `perform` ends the job."""
+
+    async def perform(self, job: Job, journal: dict[str, Any], counterpart: Counterpart) -> Result: ...
+    async def close(self) -> None: ...
+
+
+async def answered(counterpart: Counterpart, call: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return {"id": call["id"], "value": await counterpart.method(call["call"])(**call["arguments"])}
+    except tuple(ERRORS.values()) as error:
+        return {"id": call["id"], "error": type(error).__name__, "text": str(error)}
+
+
 class Provers:
     """Starts subprocesses as they are needed, and keeps idle ones."""
 
@@ -46,7 +60,6 @@ class Provers:
         return line
 
     async def perform(self, job: Job, journal: dict[str, Any], counterpart: Counterpart) -> Result:
-        """Cancelling this ends the subprocess."""
         child = await self._child()
 
         def send(**message: object) -> None:
@@ -54,12 +67,7 @@ class Provers:
                 child.stdin.write(json.dumps(message).encode() + b"\n")
 
         async def answer(message: dict[str, Any]) -> None:
-            try:
-                send(
-                    id=message["id"], value=await counterpart.method(message["call"])(**message["arguments"])
-                )
-            except tuple(ERRORS.values()) as error:
-                send(id=message["id"], error=type(error).__name__, text=str(error))
+            send(**await answered(counterpart, message))
 
         result = None
         send(job=JOB.dump_python(job, mode="json"), journal=journal)

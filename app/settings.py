@@ -19,7 +19,15 @@ from ..lean.pool import Limits
 PROJECT_FILE = "formalize.toml"
 STRONG, QUICK = "claude-opus-5-6", "claude-sonnet-5-6"
 # A stranger's repository must not redirect a key, run a command or loosen a guarantee.
-USERS_ALONE = ("endpoints", "prover_command", "unsandboxed", "allow_axioms", "allow_native", "keys")
+USERS_ALONE = (
+    "endpoints",
+    "cluster",
+    "prover_command",
+    "unsandboxed",
+    "allow_axioms",
+    "allow_native",
+    "keys",
+)
 # It may lower these, and not raise them.
 CAPS = ("budget", "lifetime_budget", "token_limit")
 
@@ -43,6 +51,8 @@ class Settings(BaseModel):
     # A coding agent that serves as the prover.
     prover_command: list[str] = []
     command_seconds: float = Field(1800, gt=0)
+    # The address of a Dask scheduler.
+    cluster: str | None = None
     workers: int = Field(4, ge=1, le=256)
     budget: float = Field(5, ge=0)
     node_budget: float = Field(1.5, gt=0)
@@ -99,7 +109,8 @@ class Settings(BaseModel):
             names["check"] = main if "haiku" in main else QUICK
             names["partner"] = QUICK if chosen.get("prover", main) != QUICK else STRONG
         found = {role: self.resolved(name) for role, name in (names | chosen).items()}
-        return found if key_of(found["prover"]) else {}
+        # A cluster's workers have keys of their own, so naming a model is enough there.
+        return found if key_of(found["prover"]) or (self.cluster and self.model) else {}
 
     def without_secrets(self, text: str) -> str:
         for secret in self.secrets():

@@ -20,7 +20,7 @@ from ..lean.resident import Failure, Undecided
 from ..store.tables import Attempt
 from .attempts import Attempts
 from .board import Board, Publisher, announce
-from .provers import Provers
+from .provers import Crew, Provers
 from .revisions import Rewrite
 from .scope import Scope
 from .scribe import Scribe
@@ -47,7 +47,11 @@ class Supervisor:
         settings = session.settings
         self.treasury = Treasury(session.store, settings)
         self.scribe = Scribe(session, self._written)
-        self._provers = Provers(session.location.state / "provers.log", settings.secrets())
+        self._provers: Crew = Provers(session.location.state / "provers.log", settings.secrets())
+        if settings.cluster:
+            from .cluster.home import Cluster
+
+            self._provers = Cluster(session, settings.cluster)
         self._deadline = time.monotonic() + settings.time_limit if settings.time_limit else math.inf
         self.attempts = Attempts(
             self.scribe, self.treasury, self._provers, lambda: self._deadline - time.monotonic()

@@ -118,7 +118,7 @@ def plan(
     token_limit: TokenLimit = None,
 ) -> None:
     """Write or extend a blueprint, without proving it."""
-    flags = {"model": model, "budget": budget, "token_limit": token_limit}
+    flags = {"model": model, "budget": budget, "token_limit": token_limit, "cluster": ""}
     if paper and (node or proof):
         raise Problem("`--paper` goes with neither a node nor `--proof`.")
     if paper:

@@ -205,6 +205,9 @@ def prove(
     review: Review = False,
     allow_axiom: AllowAxiom = None,
     allow_native: AllowNative = False,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run the provers on this Dask scheduler.")
+    ] = None,
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
@@ -216,6 +219,6 @@ def prove(
         "time_limit": time_limit,
         "token_limit": token_limit,
     }
-    flags |= {"review": review, "allow_axioms": allow_axiom, "allow_native": allow_native}
+    flags |= {"cluster": cluster, "review": review, "allow_axioms": allow_axiom, "allow_native": allow_native}
     if not run(prove_project(Location.find(path), flags, only or [], skip or [], dry_run, as_json)):
         raise typer.Exit(1)

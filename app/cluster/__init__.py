@@ -1,0 +1,1 @@
+"""Provers and their checkers on the workers of a Dask cluster."""

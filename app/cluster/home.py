@@ -1,0 +1,115 @@
+"""The supervisor's side: the same jobs as for a local prover, sent through the scheduler's queues."""
+
+import asyncio
+import contextlib
+import json
+import secrets
+from dataclasses import asdict
+from typing import Any
+
+from ...agents.job import JOB, RESULT, Job, Result
+from ...core.errors import Problem
+from ...core.ladder import Outcome
+from ...core.text import digest
+from ...lean import source
+from ...lean.lakefile import lakefile
+from ...lean.toolchain import pinned
+from ..provers import Counterpart, answered
+from ..session import Session
+from . import station
+from .station import Order, dask
+
+
+class Cluster:
+    def __init__(self, session: Session, address: str) -> None:
+        self._session, self._address = session, address
+        self._client: Any = None
+        self._connecting = asyncio.Lock()
+
+    async def close(self) -> None:
+        if self._client:
+            await self._client.close()
+
+    async def _connected(self) -> Any:
+        async with self._connecting:
+            try:
+                self._client = self._client or await dask().Client(
+                    self._address, asynchronous=True, timeout=15
+                )
+            except (OSError, ValueError, TypeError) as error:
+                raise Problem(f"Cannot reach the Dask scheduler at {self._address}: {error}") from None
+        return self._client
+
+    def _order(self, name: str) -> tuple[Order, dict[str, str]]:
+        """With the texts that it names, by their hashes."""
+        session, root = self._session, self._session.location.root
+        origin = session.snapshot.origin(name)
+        texts = {
+            module.file: module.source.raw
+            for module in (*origin.module.source.visible.values(), origin.module)
+        }
+        texts |= {file.name: source.read(file)} if (file := lakefile(root)) else {}
+        texts |= {"lean-toolchain": pin} if (pin := pinned(root)) else {}
+        files = {file: digest(text) for file, text in texts.items()}
+        identity = session.workspace.launcher.identity
+        order = Order(str(root), files, origin.module.file, origin.index, identity)
+        return order, {files[file]: text for file, text in texts.items()}
+
+    async def perform(self, job: Job, journal: dict[str, Any], counterpart: Counterpart) -> Result:
+        order, texts = self._order(job.brief.name)
+        client, channel = await self._connected(), f"formalize-{secrets.token_hex(8)}"
+        up = await dask().Queue(channel, client=client)
+        future = client.submit(station.work, channel, key=channel)
+        down: list[Any] = []
+
+        async def send(**message: object) -> None:
+            await down[0].put(json.dumps(message))
+
+        async def answer(call: dict[str, Any]) -> None:
+            if call["call"] == "texts":
+                await send(id=call["id"], value=[texts[key] for key in call["arguments"]["hashes"]])
+            else:
+                await send(**await answered(counterpart, call))
+
+        async def listen(group: asyncio.TaskGroup) -> Result:
+            while True:
+                try:
+                    message = json.loads(await up.get(timeout=station.PULSE_SECONDS))
+                except TimeoutError:
+                    if future.done():
+                        return Result(Outcome.UNDECIDED, f"its worker failed: {await future.exception()!r}")
+                    continue
+                if "hello" in message:
+                    down.append(await dask().Queue(message["hello"], client=client))
+                    # Dask starts a task again when its worker is lost. The attempt then resumes as a new job.
+                    if len(down) > 1:
+                        return Result(Outcome.INTERRUPTED, "its worker was lost")
+                    await send(order=asdict(order), job=JOB.dump_python(job, mode="json"), journal=journal)
+                    calls.append(group.create_task(pulse()))
+                elif "note" in message:
+                    counterpart.note(message["note"], message["text"])
+                elif "call" in message:
+                    calls.append(group.create_task(answer(message)))
+                else:
+                    return RESULT.validate_python(message["result"])
+
+        async def pulse() -> None:
+            while True:
+                await asyncio.sleep(station.PULSE_SECONDS)
+                await send(pulse=True)
+
+        calls: list[asyncio.Task[None]] = []
+        try:
+            async with asyncio.TaskGroup() as group:
+                result = await listen(group)
+                for call in calls:
+                    call.cancel()
+            return result
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
+        finally:
+            with contextlib.suppress(OSError):
+                for queue in down:
+                    await queue.put(json.dumps({"stop": True}))
+                await client.cancel(future)
+                up.close()

@@ -1,0 +1,87 @@
+import os
+import subprocess
+import sys
+import threading
+
+import psutil
+import pytest
+from driver import gone, until
+from loopback import KEY, calls
+
+HARD = "import P.A\n\ntheorem big : ∃ n, square n = 1522756 := by\n  sorry\n"
+
+
+@pytest.fixture
+def cluster(tmp_path, project, model):
+    """A scheduler and two workers on loopback. The key is in the workers' environment alone."""
+    file, started = tmp_path / "scheduler.json", []
+    env = os.environ | model.environment
+    for name in model.environment:
+        del project.env[name]
+
+    def start(*words):
+        command = [
+            sys.executable,
+            "-m",
+            "dask",
+            *words,
+            "--host",
+            "127.0.0.1",
+            "--scheduler-file",
+            str(file),
+            "--no-dashboard",
+        ]
+        started.append(subprocess.Popen(command, env=env, cwd=tmp_path, stderr=subprocess.DEVNULL))
+        return started[-1]
+
+    start("scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0")
+    address = until(lambda: file.exists() and file.read_text().partition('"address": "')[2].partition('"')[0])
+    yield (
+        address,
+        [
+            start("worker", "--no-nanny", "--nthreads", "1", "--dashboard-address", "127.0.0.1:0")
+            for _ in range(2)
+        ],
+    )
+    for process in started:
+        process.kill()
+        process.wait()
+
+
+def test_a_lost_workers_node_is_finished_on_the_other(project, model, cluster):
+    address, workers = cluster
+    project.lake(A="def square (n : Nat) := n * n\n", B=HARD)
+    killed = threading.Event()
+
+    def answer(request):
+        if request.turn == 0:
+            return calls("check", proof="exact ⟨1, rfl⟩")
+        killed.wait()
+        return calls("submit", proof="exact ⟨1234, rfl⟩")
+
+    def speaks_to_the_model(process):
+        port = int(model.url.rpartition(":")[2])
+        return any(each.raddr and each.raddr.port == port for each in process.net_connections())
+
+    model.answer = answer
+    process = project.start(
+        "prove",
+        "--cluster",
+        address,
+        "--model",
+        "claude-sonnet-5-6",
+        "--json",
+        FORMALIZE_AUTOMATION_SECONDS="0.3",
+    )
+    until(lambda: len(model.requests) == 2 or process.poll() is not None)
+    children = {worker: psutil.Process(worker.pid).children(recursive=True) for worker in workers}
+    busy = next(worker for worker in workers if any(map(speaks_to_the_model, children[worker])))
+    busy.kill()
+    until(lambda: gone(children[busy]))
+    killed.set()
+    done = project.finish(process, 0)
+    assert done.statuses["big"] == "proved"
+    assert [request.turn for request in model.requests] == [0, 1, 1]
+    assert model.requests[0].headers["x-api-key"] == KEY
+    assert done.json["spending"]["prover"]["requests"] == 3
+    assert "exact ⟨1, rfl⟩" in project.run("show", "big", "--trace").out
