@@ -1,0 +1,247 @@
+"""Speed and memory, each as a ratio measured in the same run.
+
+./run tool python benchmarks/scale.py [NAME …] [--repl BUILT_REPL] [--project PATH]
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+
+from loopback import Loopback, calls
+
+from formalize.app.session import open_session
+from formalize.app.settings import Settings
+from formalize.lean.bench import Bench, Terms
+from formalize.lean.launcher import Launcher
+from formalize.lean.project import Location
+from formalize.lean.splice import Candidate
+
+STATEMENT = "theorem t{0} (xs : List Nat) (n : Nat) : (xs ++ [n]).length + {0} = xs.length + 1 + {0} := by\n"
+PROOF = "induction xs with\n| nil => simp\n| cons x xs ih => simp only [List.length_append]; grind"
+PROVED = STATEMENT + "  " + PROOF.replace("\n", "\n  ") + "\n\n"
+HOLE = STATEMENT + "  sorry\n\n"
+FORMALIZE = [sys.executable, "-m", "formalize.app"]
+
+
+def timed(folder, *command, **env):
+    began = time.monotonic()
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, env=os.environ | env)
+    if done.returncode:
+        sys.exit(f"{command} failed:\n{done.stdout[-3000:]}{done.stderr[-3000:]}")
+    return time.monotonic() - began
+
+
+def library(scratch, modules):
+    """A Lake project of `modules`, by name."""
+    folder = Path(tempfile.mkdtemp(dir=scratch))
+    (folder / "lakefile.toml").write_text(
+        'name = "b"\ndefaultTargets = ["B"]\n[[lean_lib]]\nname = "B"\nglobs = ["B.+"]\n'
+    )
+    (folder / "B").mkdir()
+    for name, text in modules.items():
+        (folder / "B" / f"{name}.lean").write_text(text)
+    timed(folder, "lake", "env", "true")
+    return folder
+
+
+def long_text(proved, holes):
+    return "".join(
+        [
+            "import Lean\n\n",
+            *map(PROVED.format, range(proved)),
+            *map(HOLE.format, range(proved, proved + holes)),
+        ]
+    )
+
+
+async def checks(folder, name, scripts, after_each=lambda session: None):
+    async with open_session(Location(folder), Settings(), lambda _: None) as session:
+        bench, seconds = Bench(session.desk(name), session.snapshot.origin(name).setting, Terms()), []
+        for script in scripts:
+            began = time.monotonic()
+            assert (await bench.check(Candidate({0: script}))).closes
+            seconds.append(time.monotonic() - began)
+            after_each(session)
+        return statistics.median(seconds), session.workspace.pool.started
+
+
+def variants(count):
+    return [PROOF.replace("ih", f"ih{number}") for number in range(count)]
+
+
+def in_repl(repl, theorems):
+    def ask(**request):
+        process.stdin.write(json.dumps(request) + "\n\n")
+        process.stdin.flush()
+        return json.loads("".join(iter(process.stdout.readline, "\n")))
+
+    with subprocess.Popen([repl], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        env, seconds = ask(cmd=long_text(theorems, 0))["env"], []
+        for script in variants(40):
+            began = time.monotonic()
+            assert "messages" not in ask(
+                cmd=STATEMENT.format(theorems) + "  " + script.replace("\n", "\n  "), env=env
+            )
+            seconds.append(time.monotonic() - began)
+        process.kill()
+    return statistics.median(seconds)
+
+
+def check(scratch, options):
+    """The median of 40 checks of different texts, gate included, at the end of a file."""
+    warm = {}
+    for theorems in (20, 200, 2000):
+        folder = library(scratch, {"Long": long_text(theorems, 1)})
+        cold = timed(folder, "lake", "env", "lean", "B/Long.lean")
+        warm[theorems] = seconds = asyncio.run(checks(folder, f"t{theorems}", variants(40)))[0]
+        yield f"after {theorems} theorems: warm {seconds * 1000:.0f} ms, cold {cold:.1f} s, {cold / seconds:.0f}× faster"
+    yield f"after 2000 against after 20: {warm[2000] / warm[20]:.2f}×"
+    if options.repl:
+        yield f"after 2000 against the repl: {warm[2000] / in_repl(options.repl, 2000):.2f}×"
+
+
+def long_file(scratch, _):
+    folder = library(scratch, {"Long": long_text(1000, 40)})
+    plain, file = timed(folder, "lake", "env", "lean", "B/Long.lean"), folder / "B" / "Long.lean"
+    times = {
+        "prove": timed(folder, *FORMALIZE, "prove", "--model", "none"),
+        "status": timed(folder, *FORMALIZE, "status"),
+    }
+    file.write_text(file.read_text().replace("=> simp\n", "=> grind\n", 1))
+    times["status after an edit"] = timed(folder, *FORMALIZE, "status")
+    yield from (
+        f"{name}: {seconds:.1f} s, {seconds / plain:.3f}× a compile of {plain:.1f} s"
+        for name, seconds in times.items()
+    )
+
+
+def modules(scratch, _):
+    """20 layers of 5 modules. Each imports two of the layer below, and has 5 proved theorems and a hole."""
+    texts = {}
+    for number in range(100):
+        below = [
+            f"import B.M{number - number % 5 - 5 + (number + step) % 5}\n" for step in (0, 1) if number >= 5
+        ]
+        texts[f"M{number}"] = "".join(
+            [*below, *map(PROVED.format, range(6 * number, 6 * number + 5)), HOLE.format(6 * number + 5)]
+        )
+    built = timed(library(scratch, texts), "lake", "build")
+    seconds = timed(library(scratch, texts), *FORMALIZE, "prove", "--model", "none")
+    yield f"prove: {seconds:.0f} s, {seconds / built:.2f}× a clean build of {built:.0f} s"
+
+
+def provers(scratch, _):
+    """Requests a second, from the first to the last reply. Each node takes four replies of 5 s."""
+    rates = {}
+    for workers, nodes in ((1, 2), (16, 32)):
+        stamps = []
+
+        def answer(request, stamps=stamps):
+            stamps.append(time.monotonic())
+            time.sleep(5)
+            root = 1234 + int(request.subject.partition("theorem t")[2].partition(" ")[0])
+            return calls("check" if request.turn < 3 else "submit", proof=f"exact ⟨{root}, rfl⟩")
+
+        model = Loopback(answer)
+        text = "".join(
+            f"theorem t{i} : ∃ n : Nat, n * n = {(1234 + i) ** 2} := by\n  sorry\n" for i in range(nodes)
+        )
+        options = ["--workers", str(workers), "--budget", "100"]
+        timed(
+            library(scratch, {"Hard": text}),
+            *FORMALIZE,
+            "prove",
+            *options,
+            FORMALIZE_AUTOMATION_SECONDS="0.1",
+            **model.environment,
+        )
+        model.close()
+        rates[workers] = len(stamps) / (max(stamps) + 5 - min(stamps))
+    yield f"16 provers: {rates[16] / rates[1]:.1f}× the throughput of one"
+
+
+OWN_USE = """
+import atexit, resource, sys
+from formalize.app.cli import main
+use = lambda: resource.getrusage(resource.RUSAGE_SELF)
+atexit.register(lambda: open("use", "w").write(f"{use().ru_utime + use().ru_stime} {use().ru_maxrss}"))
+main()
+"""
+
+
+def growth(scratch, _):
+    """The supervisor's own processor time and peak memory. Modules have 100 nodes, and one node in ten has a hole."""
+    used = {}
+    for nodes in (200, 2000):
+        lines = [
+            f"theorem t{i} (n : Nat) : n ≤ n + {i} :=\n  {'Nat.le_add_right _ _' if i % 10 else 'by sorry'}\n"
+            for i in range(nodes)
+        ]
+        folder = library(scratch, {f"M{at}": "".join(lines[at : at + 100]) for at in range(0, nodes, 100)})
+        timed(folder, sys.executable, "-c", OWN_USE, "prove", "--model", "none")
+        used[nodes] = [float(each) for each in (folder / "use").read_text().split()]
+    (time_, memory), (more_time, more_memory) = used.values()
+    yield f"10× the nodes: {more_time / time_:.1f}× the time ({more_time:.0f} s), {more_memory / memory:.1f}× the memory"
+
+
+def memory(scratch, _):
+    import psutil
+
+    sizes, count = [], iter(range(10_000))
+
+    def sample(_):
+        if next(count) % 100 == 99:
+            infos = [child.memory_info() for child in psutil.Process().children(recursive=True)]
+            sizes.append(sum(info.rss - info.shared for info in infos) / 2**20)
+
+    scripts = [f"have _h{number} := n\nsimp" for number in range(10_000)]
+    _, started = asyncio.run(checks(library(scratch, {"Long": long_text(20, 1)}), "t20", scripts, sample))
+    yield f"10,000 checks by {started} checkers in turn: {sizes[0]:.0f} MiB after 100, at most {max(sizes):.0f} MiB"
+
+
+def project(scratch, options):
+    """A copy of a project with no holes and no dependencies. The build is of its libraries, not its programs."""
+    if not options.project:
+        return
+    copy = shutil.copytree(
+        options.project, scratch / "project", ignore=shutil.ignore_patterns(".lake", ".git", ".formalize")
+    )
+    built = timed(copy, "lake", "build", *options.targets)
+    for command in ("audit", "init"):
+        seconds = timed(copy, *FORMALIZE, command)
+        yield f"{command}: {seconds:.0f} s, {seconds / built:.2f}× a clean build of {built:.0f} s"
+
+
+async def prepare():
+    launcher = await Launcher.create(Path("/"), print)
+    await launcher.prepare()
+    os.environ["PATH"] = f"{launcher.toolchain.prefix / 'bin'}:{os.environ['PATH']}"
+    for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "OPENAI_"))]:
+        del os.environ[name]
+
+
+if __name__ == "__main__":
+    benchmarks = {
+        each.__name__: each for each in (check, long_file, modules, provers, growth, memory, project)
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", choices=[[], *benchmarks])
+    parser.add_argument("--repl", help="the executable of leanprover-community/repl")
+    parser.add_argument("--project", type=Path)
+    parser.add_argument("--targets", nargs="*", default=[], help="of the project's `lake build`")
+    options = parser.parse_args()
+    asyncio.run(prepare())
+    for name in options.names or benchmarks:
+        with tempfile.TemporaryDirectory() as scratch:
+            for line in benchmarks[name](Path(scratch).resolve(), options):
+                print(f"{name}: {line}", flush=True)
