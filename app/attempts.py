@@ -211,7 +211,13 @@ class Attempts:
         if attempt.outcome == Outcome.RUNNING:
             # A prover's word is not enough for these. The desk records them once it has checked.
             claimed = result.outcome in (Outcome.WRITTEN, Outcome.FOUND, Outcome.REFUTED)
-            history.save(attempt, outcome=Outcome.UNDECIDED if claimed else result.outcome, **ending)
+            outcome = Outcome.UNDECIDED if claimed else result.outcome
+            # What was paid for before a prover or a checker died is taken up again.
+            history.save(
+                attempt,
+                outcome=Outcome.INTERRUPTED if outcome == Outcome.UNDECIDED and attempt.job else outcome,
+                **ending,
+            )
         elif result.outcome == Outcome.FAILED and attempt.outcome == Outcome.WRITTEN and node and node.holes:
             # It closed some holes and gave up on the others, which are a new question.
             rest = Attempt(

@@ -159,7 +159,7 @@ class Supervisor:
         result = await self.attempts.perform(situation, task, attempt, question)
         self.fatal = self.fatal or result.fatal
         first = result.diagnosis.partition("\n")[0][:200]
-        if attempt.outcome == Outcome.UNDECIDED or (
+        if Outcome.UNDECIDED in (attempt.outcome, result.outcome) or (
             attempt.outcome == Outcome.INTERRUPTED and not result.diagnosis
         ):
             self._undecided[task.node] += not result.fatal

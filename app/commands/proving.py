@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ...core.node import Status
-from ...core.text import dollars, visible
+from ...core.text import counted, dollars, visible
 from ...lean.project import Location
 from .shell import (
     AllowAxiom,
@@ -114,7 +114,19 @@ def _leftovers(supervisor: Supervisor, report: Report | None) -> list[str]:
         if (name in shown and (card.status != Status.PROVED or card.differences))
         or (card.node.errors and file in (None, card.node.file))
     ]
-    lines = [*map(views.line, left), *(f"⊘ {fault}" for fault in board.faults), *views.waiting(session.store)]
+    waits = [card for card in left if card.status == Status.CONDITIONAL and not card.differences]
+    lines = [views.line(card) for card in left if card not in waits]
+    if waits:
+        targets = [card.node.name for card in waits if card.target]
+        named = (
+            f", among them the targets {', '.join(targets[:5])}{', …' * (len(targets) > 5)}"
+            if targets
+            else ""
+        )
+        lines.append(
+            f"{views.GLYPHS[Status.CONDITIONAL]} {counted(len(waits), 'node')} conditional on these{named}"
+        )
+    lines += [*(f"⊘ {fault}" for fault in board.faults), *views.waiting(session.store)]
     if report and not report.audit.built and not any(card.node.errors for card in left) and not board.faults:
         lines += [f"{file}:{line}: {message}" for file, line, message in report.audit.build_errors[:10]]
     lines += [report.audit.obstacle] if report and report.audit.obstacle else []

@@ -170,7 +170,7 @@ def test_revisions_saves_undo_and_crashes_in_any_order(project, opened, monkeypa
     reopen()
     try:
         quick = settings(
-            max_examples=4,
+            max_examples=12,
             stateful_step_count=20,
             phases=["generate"],
             suppress_health_check=list(HealthCheck),
