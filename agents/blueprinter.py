@@ -66,7 +66,9 @@ class Blueprinter:
         if answer and answer.yes:
             self._clean[key] = reading or ""
             return ""
-        return f"The reviewer finds defects in `{target['name']}`:\n{answer.reason if answer else 'It gave no verdict.'}"
+        return (
+            f"The reviewer finds defects in `{target['name']}`:\n{answer.reason if answer else 'No verdict.'}"
+        )
 
     async def submit(self, given: SubmitBlueprint) -> Done:
         link = self.agent.link

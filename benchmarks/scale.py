@@ -104,7 +104,7 @@ def check(scratch, options):
         folder = library(scratch, {"Long": long_text(theorems, 1)})
         cold = timed(folder, "lake", "env", "lean", "B/Long.lean")
         warm[theorems] = seconds = asyncio.run(checks(folder, f"t{theorems}", variants(40)))[0]
-        yield f"after {theorems} theorems: warm {seconds * 1000:.0f} ms, cold {cold:.1f} s, {cold / seconds:.0f}× faster"
+        yield f"after {theorems} theorems: warm {seconds * 1000:.0f} ms, cold {cold:.1f} s: {cold / seconds:.0f}×"
     yield f"after 2000 against after 20: {warm[2000] / warm[20]:.2f}×"
     if options.repl:
         yield f"after 2000 against the repl: {warm[2000] / in_repl(options.repl, 2000):.2f}×"
@@ -191,7 +191,7 @@ def growth(scratch, _):
         timed(folder, sys.executable, "-c", OWN_USE, "prove", "--model", "none")
         used[nodes] = [float(each) for each in (folder / "use").read_text().split()]
     (time_, memory), (more_time, more_memory) = used.values()
-    yield f"10× the nodes: {more_time / time_:.1f}× the time ({more_time:.0f} s), {more_memory / memory:.1f}× the memory"
+    yield f"10× the nodes: {more_time / time_:.1f}× time ({more_time:.0f} s), {more_memory / memory:.1f}× memory"
 
 
 def memory(scratch, _):

@@ -84,8 +84,9 @@ async def automate(bench: Bench, lemmas: Lemmas, seconds: float, note: Note) -> 
             note("error", f"Undecided: {error}")
             undecided = str(error)
     while found.proofs:
-        # The search has shortened its scripts already.
-        polished, outcome = await polish(bench, found, seconds=0)
+        # The search has shortened its scripts, unless its time ran out first.
+        long = any(script.count(",") > 5 for script in found.proofs.values())
+        polished, outcome = await polish(bench, found, seconds=15 if long else 0)
         if outcome.acceptable:
             return polished
         note("error", "\n".join([*outcome.errors, *outcome.warnings]))

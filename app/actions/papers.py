@@ -51,9 +51,8 @@ async def blueprint(supervisor: Supervisor, paper: object, targets: list[str], f
         module = await _module_with_room(supervisor, Path(file))
         desk, result = await supervisor.attempts.write_blueprint(module, read, batch)
         if desk.attempt.outcome != Outcome.WRITTEN:
-            raise Refused(
-                f"The blueprinter wrote nothing{' more' if names else ''}: {result.diagnosis or 'every target lacks a prerequisite'}."
-            )
+            cause = result.diagnosis or "every target lacks a prerequisite"
+            raise Refused(f"The blueprinter wrote nothing{' more' if names else ''}: {cause}.")
         names += desk.targets
     told = [f"{name}\n{papers.comparison(session, name)}" for name in names]
     return Answer(

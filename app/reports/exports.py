@@ -101,10 +101,8 @@ def leanblueprint(board: Board) -> str:
         if is_result:
             lines += ["\\begin{proof}", *(["  \\leanok"] if done and stated else [])]
             lines += uses([parent for parent in parents if parent not in node.about])
-            lines += [
-                f"  {_escaped((sketch or node.sketch).strip()) or ('See the Lean proof.' if done else 'Not yet proved.')}",
-                "\\end{proof}\n",
-            ]
+            told = (sketch or node.sketch).strip() or ("See the Lean proof." if done else "Not yet proved.")
+            lines += [f"  {_escaped(told)}", "\\end{proof}\n"]
     return "\n".join(lines)
 
 
@@ -115,7 +113,8 @@ def dot(board: Board) -> str:
     lines = ["digraph blueprint {", "  node [style=filled];"]
     for vertex in _vertices(board):
         shape = "ellipse" if vertex.kind in ("theorem", "example") else "box"
-        looks = f'shape={shape}, fillcolor="{colour(vertex)}", penwidth={3 if vertex.target else 1}, tooltip="{vertex.status}"'
+        looks = f'shape={shape}, fillcolor="{colour(vertex)}", penwidth={3 if vertex.target else 1}'
+        looks += f', tooltip="{vertex.status}"'
         lines += [
             f"  {quoted(vertex.name)} [{looks}];",
             *(f"  {quoted(parent)} -> {quoted(vertex.name)};" for parent in vertex.parents),

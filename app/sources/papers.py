@@ -4,6 +4,7 @@ import base64
 import logging
 import re
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from markdown_it import MarkdownIt
@@ -17,7 +18,8 @@ from . import latex
 MAX_CHARACTERS = 400_000
 MAX_PDF_BYTES, MAX_PAGES = 20_000_000, 100
 _OPENS = re.compile(
-    rf"[*_]*({'|'.join([*RESULTS, 'definition', 'proof'])})\b\s*(\d[\w.]*?|[A-Z]\d*\b)?\s*(?:\((.*?)\))?[*_]*\s*(?:[.:—–]|$|\((.*?)\)[.:])",
+    rf"[*_]*({'|'.join([*RESULTS, 'definition', 'proof'])})\b\s*(\d[\w.]*?|[A-Z]\d*\b)?\s*"
+    r"(?:\((.*?)\))?[*_]*\s*(?:[.:—–]|$|\((.*?)\)[.:])",
     re.IGNORECASE,
 )
 
@@ -28,7 +30,7 @@ def _markdown(path: Path) -> Paper:
     lines, tokens = text.split("\n"), MarkdownIt().parse(text)
     starts = [
         (token.map[0], found)
-        for before, token in zip(tokens, tokens[1:], strict=False)
+        for before, token in pairwise(tokens)
         if token.type == "inline" and token.map
         if (found := _OPENS.match(token.content)) or before.type == "heading_open"
     ]

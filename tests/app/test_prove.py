@@ -38,6 +38,8 @@ def test_the_demo_is_proved_and_builds_with_no_warning(project, lake, tmp_path):
     assert "PASS" in done.out
     folder = next(tmp_path.glob("formalize-demo-*/*"))
     assert not (folder / ".lake").exists()
+    # A lemma was discovered for `emit_correct`.
+    assert (folder / "Compiler" / "Machine.lean").read_text(encoding="utf-8").count("theorem ") > 4
     assert "warning" not in lake(folder, "build")
 
 

@@ -27,6 +27,17 @@ def compile : Expr → List Instr
   | .add a b => compile a ++ compile b ++ [.add]
   | .mul a b => compile a ++ compile b ++ [.mul]
 
+/-- The same code, put in front of `rest` without copying any list. -/
+def emit : Expr → List Instr → List Instr
+  | .num n, rest => .push n :: rest
+  | .var slot, rest => .load slot :: rest
+  | .add a b, rest => emit a (emit b (.add :: rest))
+  | .mul a b, rest => emit a (emit b (.mul :: rest))
+
+/-- Induction fails on this as it stands. It takes a more general lemma, which nobody has stated. -/
+theorem emit_correct (e : Expr) : emit e [] = compile e := by
+  sorry
+
 theorem run_append (env : Nat → Nat) (first second : List Instr) (stack : List Nat) :
     run env (first ++ second) stack = run env second (run env first stack) := by
   sorry

@@ -64,7 +64,7 @@ partial def closeOr (goal : MVarId) (words : Vocabulary) (root : Bool) (stuck : 
   let mut cheap := #["rfl", "assumption", "omega"]
   if let .ok (some id) ← tentatively (attempt (withReducible (findLocalDeclWithType? (← goal.getType)))) then
     if ← isAccessible (← id.getDecl) then cheap := #[s!"exact {← id.getUserName}"] ++ cheap
-  if root then cheap := cheap ++ #["trivial", "decide"]
+  if root then cheap := cheap ++ #["trivial", "decide", "nofun"]
   if let some proof ← first (cheap.map (⟨·, #[]⟩)) (effort / 3) then return .ok proof
   let simp ← simpWith "simp_all" facts
   let before ← Meta.saveState
@@ -75,6 +75,8 @@ partial def closeOr (goal : MVarId) (words : Vocabulary) (root : Bool) (stuck : 
     if let some proof ← found #[simp] then return .ok proof
   let mut others := #[]
   unless words.lemmas.isEmpty do others := others.push (← simpWith "simp_all" words.definitions)
+  let folded := words.outer.size < words.definitions.size && !words.lemmas.isEmpty
+  if folded then others := others.push (← simpWith "simp_all" (words.outer ++ words.lemmas))
   if root || simplified.isNone then others := others.push (← simpWith "simp" facts)
   if let some proof ← first others (effort / 2) then return .ok proof
   if (← get).erased.size != erased then return ← closeOr goal words root stuck
@@ -83,8 +85,9 @@ partial def closeOr (goal : MVarId) (words : Vocabulary) (root : Bool) (stuck : 
     if ← tentatively (after.restore *> closes rest call.text effort) then found #[simp, call] else return none
   let grind ← grindWith (facts ++ words.rules)
   let plain ← if root && !facts.isEmpty then pure #[← grindWith (words.definitions ++ words.rules), ⟨"grind", #[]⟩] else pure #[]
+  let sparing ← if folded then pure #[← grindWith (words.outer ++ words.lemmas)] else pure #[]
   for closer in [
-      thereafter #[⟨"omega", #[]⟩], first #[grind] effort,
+      thereafter #[⟨"omega", #[]⟩], first (sparing.push grind) effort,
       thereafter (if root || !words.lemmas.isEmpty then #[grind] else #[]),
       first (plain.filter (·.text != grind.text) ++ libraryClosers words root) effort,
       thereafter #[⟨"linarith", #[]⟩, ⟨"ring", #[]⟩]] do

@@ -8,6 +8,8 @@ structure Vocabulary where
   functions : Array Name := #[]
   definitions : Array String := #[]
   lemmas : Array String := #[]
+  /-- The definitions less the auxiliary ones that a lemma speaks of. Unfolding those defeats the lemma. -/
+  outer : Array String := #[]
   /-- What only `grind` can use, such as the constructors of the project's inductive predicates. -/
   rules : Array String := #[]
   deriving Hashable
@@ -51,6 +53,10 @@ def vocabulary (goal : MVarId) (theorems : Array ConstantInfo) : M Vocabulary :=
   let rules ← subjects.flatMapM fun name => do
     let some (.inductInfo info) := env.find? name | return #[]
     if ← isInductivePredicate name then info.ctors.toArray.mapM (nameHere ·) else return #[]
-  return { functions, definitions := ← functions.mapM (nameHere ·), lemmas := ← best.mapM (nameHere ·.1), rules }
+  let described := best.flatMap fun (name, _) => ((env.find? name).map (·.type.getUsedConstants)).getD #[]
+  let outer := functions.filter fun name => present.contains name || !described.contains name
+  return {
+    functions, rules, definitions := ← functions.mapM (nameHere ·)
+    lemmas := ← best.mapM (nameHere ·.1), outer := ← outer.mapM (nameHere ·) }
 
 end Formalize.Auto
