@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Select, and_, delete, func, update
+from sqlalchemy import ColumnElement, Select, delete, func, update
 from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import Session, SQLModel, col, select
 
@@ -92,8 +92,9 @@ class Store:
         group: Any = getattr(Spend, by)
         tokens = Spend.input_tokens + Spend.output_tokens + Spend.cache_read_tokens + Spend.cache_write_tokens
         query = Select[Any, float, int, int](group, func.total(Spend.usd), func.sum(tokens), func.count())
+        conditions: Any = where
         with self._engine.connect() as connection:
-            found = connection.execute(query.where(and_(True, *where)).group_by(group))
+            found = connection.execute(query.where(*conditions).group_by(group))
             return {key: (usd, tokens, requests) for key, usd, tokens, requests in found}
 
     def prune(self, days: float) -> int:
