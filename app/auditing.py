@@ -220,7 +220,13 @@ def _history(store: Store, board: Board, order: Order) -> dict[str, object]:
             Gap(note.node, note.kind, note.text) for note in gaps if note.node in under or not note.node
         ),
         "graph": tuple(
-            Vertex(c.node.name, c.node.kind, c.status, c.target, tuple(blueprint.parents(c.node.name)))
+            Vertex(
+                c.node.name,
+                c.node.kind,
+                "broken" if c.differences else c.status,
+                c.target,
+                tuple(blueprint.parents(c.node.name)),
+            )
             for c in cards
         ),
     }

@@ -171,7 +171,7 @@ class Scribe:
             raise Refused(f"{name} is no longer in the file.")
         payload, was = fills.CANDIDATE.dump_json(candidate).decode(), (attempt.found, attempt.outcome)
         session.history.save(attempt, found=payload, outcome=Outcome.FOUND)
-        author = attempt.model or attempt.rung
+        author = attempt.model or "automation"
         try:
             return await self._write(
                 attempt,

@@ -36,7 +36,9 @@ class Forbidden:
 @dataclass(frozen=True)
 class Definition:
     step: Step
+    # As the kernel has it, and as the file does.
     text: str
+    source: str = ""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from ..core.anchor import Anchor
+from ..core.anchor import Anchor, Meaning, excerpt
 from ..core.text import digest
 from .audit.judge import Questions, judge
 from .nodes import Snapshot
@@ -26,6 +26,11 @@ def meaning_key(snapshot: Snapshot, name: str) -> str:
 async def anchors(workspace: Workspace, snapshot: Snapshot, names: Iterable[str]) -> dict[str, Anchor]:
     """Leaves out a node whose statement, or a definition that it reaches, does not compile."""
     blueprint = snapshot.blueprint
+
+    def written(meaning: Meaning) -> str:
+        node = blueprint.nodes.get(f"{meaning.name}@{meaning.module}") or blueprint.nodes.get(meaning.name)
+        return excerpt(snapshot.modules[node.module].source.raw, node.line) if node else ""
+
     found: dict[str, Anchor] = {}
     wanted: dict[tuple[str, str], str] = {}
     for name in names:
@@ -57,7 +62,7 @@ async def anchors(workspace: Workspace, snapshot: Snapshot, names: Iterable[str]
             continue
         for finding, anchor in judged:
             if anchor and (name := wanted.get((finding.module, finding.name))):
-                found[name] = anchor
+                found[name] = anchor = anchor.with_sources(written)
                 text = ANCHOR.dump_json(anchor).decode()
                 workspace.cache.remember(f"meaning {name}", meaning_key(snapshot, name), text)
     return found

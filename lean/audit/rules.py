@@ -1,13 +1,15 @@
 """From a build and the judge's findings to a verdict on each target."""
 
 import hashlib
+import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
-from ...core.anchor import Anchor
+from ...core.anchor import Anchor, Meaning, excerpt
 from ...core.audit import Audit, Definition, Expectation, Forbidden, Judgement, Step
 from ...core.node import SORRY, STANDARD_AXIOMS, Policy
 from ...core.text import clip
@@ -16,6 +18,12 @@ from ..resident import Failure
 from ..survey import Survey
 from .build import Build, build, state_equations
 from .judge import Axiom, Constant, Finding, Questions, judge
+
+
+# What Lean derives from an inductive type. These are compared like any definition, and nobody need read them.
+DERIVED = re.compile(
+    r"\.(casesOn|recOn|brecOn|below|ctorIdx|ctorElim|ctorElimType|noConfusion|noConfusionType)(_\d+)?(\.go)?$"
+)
 
 
 def permitted(axiom: Axiom, policy: Policy) -> bool:
@@ -42,6 +50,17 @@ class _Places:
         line = next((lines[stem] for stem in stems if stem in lines), 0) or next(private, 0)
         return Step(name, self._survey.units[module].file, line)
 
+    def source(self, meaning: Meaning) -> str:
+        if meaning.module not in self._survey.texts or DERIVED.search(meaning.name):
+            return ""
+        return excerpt(self._survey.texts[meaning.module], self.step(meaning.name, meaning.module).line)
+
+    def chain(self, constants: Sequence[Constant]) -> tuple[Step, ...]:
+        """A generated constant is part of the step before it."""
+        steps = [self.of(constant) for constant in constants]
+        inner = [now for was, now in pairwise(steps[:-1]) if not now.name.startswith(f"{was.name}._")]
+        return (*steps[:-1][:1], *inner, *steps[-1:])
+
     def of(self, constant: Constant) -> Step:
         return self.step(constant.name, constant.module if constant.own else "", constant.id)
 
@@ -51,6 +70,7 @@ def _judgement(
 ) -> Judgement:
     if finding.refused:
         return Judgement(places.of(finding), anchored=anchor is not None, refused=clip(finding.refused, 2000))
+    now = now and now.with_sources(places.source)
     return Judgement(
         places.of(finding),
         finding.statement,
@@ -58,13 +78,15 @@ def _judgement(
         axioms=tuple(sorted(axiom.name for axiom in finding.axioms)),
         differences=tuple(anchor.differences(now or Anchor("", anchor.meanings[:1]))) if anchor else (),
         forbidden=tuple(
-            Forbidden(axiom.name, tuple(map(places.of, axiom.chain)))
+            Forbidden(axiom.name, places.chain(axiom.chain))
             for axiom in finding.axioms
             if not permitted(axiom, policy)
         ),
         holes=tuple(map(places.of, finding.holes)),
         definitions=tuple(
-            Definition(places.step(m.name, m.module), m.text) for m in (now.meanings[1:] if now else ())
+            Definition(places.step(m.name, m.module), m.text, m.source)
+            for m in (now.meanings[1:] if now else ())
+            if not DERIVED.search(m.name)
         ),
     )
 

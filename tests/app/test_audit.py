@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -169,7 +170,8 @@ def test_an_amendment_is_in_the_headline_and_a_changed_target_fails(project):
     project.write("A.lean", TRI + "theorem t (n : Nat) : 0 < tri n := by\n  sorry\n")
     project.run("init", "A.lean")
     project.edit("A.lean", "0 < tri n := by\n  sorry", "0 ≤ tri n := by\n  omega")
-    assert "│" in project.run("audit", code=1).out
+    project.edit("A.lean", "(n + 1)", "(n + 2)")
+    assert re.search(r"tri n \+ \(n \+ 1\) +│ .*tri n \+ \(n \+ 2\)", project.run("audit", code=1).out)
     project.run("approve", "t")
     project.run("audit", "-o", "report.html")
     page = project.read("report.html")

@@ -15,7 +15,10 @@ def show' (e : Expr) : MetaM String := do
 def display (info : ConstantInfo) : MetaM String := do
   let head := s!"{Canon.kind info} {userName info.name} : {← show' info.type}"
   match info with
-  | .defnInfo { value, .. } | .opaqueInfo { value, .. } => return s!"{head} :=\n{← show' value}"
+  | .defnInfo { value, .. } | .opaqueInfo { value, .. } =>
+    -- The body of a recursive definition is in a generated one.
+    let isBody (name : Name) := name.isStr && ["_f", "_unary", "_mutual"].contains name.getString!
+    return s!"{head} :=\n{← show' (← deltaExpand value isBody)}"
   | .inductInfo i => i.ctors.foldlM (init := head) fun text name => do
     return s!"{text}\n| {userName name} : {← show' (← getConstInfo name).type}"
   | _ => return head
