@@ -19,7 +19,6 @@ from ..survey import Survey
 from .build import Build, build, state_equations
 from .judge import Axiom, Constant, Finding, Questions, judge
 
-
 # What Lean derives from an inductive type. These are compared like any definition, and nobody need read them.
 DERIVED = re.compile(
     r"\.(casesOn|recOn|brecOn|below|ctorIdx|ctorElim|ctorElimType|noConfusion|noConfusionType)(_\d+)?(\.go)?$"
