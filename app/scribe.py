@@ -194,7 +194,7 @@ class Scribe:
         payload = json.dumps([plans.DRAFT.dump_python(draft, mode="json"), notes])
         return await self._write(attempt, "plan", payload, make, forced)
 
-    async def release(self, proposal: Proposal, forced: bool = False) -> None:
+    async def release(self, proposal: Proposal, forced: bool = False) -> Outcome:
         """Writes a held proof or plan. Unless it is `forced`, a save meanwhile holds it again."""
         session = self.session
         attempt = next(each for each in session.history.of(proposal.node) if each.id == proposal.attempt)
@@ -202,7 +202,6 @@ class Scribe:
         if proposal.kind == "proof":
             terms = Terms(session.settings.policy, {}, session.settings.check_seconds)
             setting = await fills.setting_of(session, proposal.node)
-            await self.proof(attempt, setting, fills.CANDIDATE.validate_json(proposal.payload), terms, forced)
-        else:
-            draft, notes = json.loads(proposal.payload)
-            await self.plan(attempt, plans.DRAFT.validate_python(draft), notes, forced)
+            return await self.proof(attempt, setting, fills.CANDIDATE.validate_json(proposal.payload), terms, forced)
+        draft, notes = json.loads(proposal.payload)
+        return await self.plan(attempt, plans.DRAFT.validate_python(draft), notes, forced)

@@ -214,7 +214,10 @@ class Overview(Place):
             "configure",
             "detach",
         ]
-        return dict.fromkeys([*hints, *([] if resting else ["pause"]), *rest, "palette"])
+        named: dict[str, Hint] = {}
+        for hint in (*hints, "pause", *rest, "palette"):
+            named.setdefault(hint if isinstance(hint, str) else hint[0], hint)
+        return named.values()
 
     def do_open(self) -> None:
         if self.focused is self.field:
