@@ -202,6 +202,8 @@ class Scribe:
         if proposal.kind == "proof":
             terms = Terms(session.settings.policy, {}, session.settings.check_seconds)
             setting = await fills.setting_of(session, proposal.node)
-            return await self.proof(attempt, setting, fills.CANDIDATE.validate_json(proposal.payload), terms, forced)
+            return await self.proof(
+                attempt, setting, fills.CANDIDATE.validate_json(proposal.payload), terms, forced
+            )
         draft, notes = json.loads(proposal.payload)
         return await self.plan(attempt, plans.DRAFT.validate_python(draft), notes, forced)

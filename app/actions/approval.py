@@ -76,8 +76,14 @@ async def _take(supervisor: Supervisor, proposal: Proposal, dry: bool) -> Answer
         async with session.lock:
             await commit(supervisor, await statements.with_import(session, name, proposal.payload, OPERATOR))
     elif not dry:
-        written = proposal in scribe.waiting and await scribe.release(proposal, forced=True) == Outcome.WRITTEN
-        told = f"Wrote the {proposal.kind} for {name}." if written else f"{name} changed, so nothing was written."
+        written = (
+            proposal in scribe.waiting and await scribe.release(proposal, forced=True) == Outcome.WRITTEN
+        )
+        told = (
+            f"Wrote the {proposal.kind} for {name}."
+            if written
+            else f"{name} changed, so nothing was written."
+        )
     if not dry and proposal in scribe.waiting:
         scribe.close(proposal, "approved")
     return Answer(told, proposal.diff)

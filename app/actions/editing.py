@@ -59,8 +59,10 @@ async def _parts_give_whole(session: Session, rewrite: Rewrite, name: str) -> bo
 
 
 @action
-async def split(supervisor: Supervisor, node: str, lemmas: Sequence[str] = (), dry: bool = False) -> Answer:
-    """Adds theorem statements as parents. With none, asks the planner."""
+async def split(
+    supervisor: Supervisor, node: str, lemmas: Sequence[str] = (), tested: bool = False, dry: bool = False
+) -> Answer:
+    """Adds theorem statements as parents. With none, asks the planner. `tested` skips what a dry run has told."""
     session = supervisor.session
     name = workable(session, node)
     if not lemmas:
@@ -73,6 +75,8 @@ async def split(supervisor: Supervisor, node: str, lemmas: Sequence[str] = (), d
         told = consequences(rewrite)
         if not dry:
             await commit(supervisor, rewrite)
+    if tested:
+        return Answer("\n".join(told), rewrite.diff)
     false = await plans.counterexamples(session, rewrite.after, names, urgent=True)
     told += [f"{lemma} is false{f' for {why}' if why else ''}." for lemma, why in false.items()]
     # Anything follows from a false part.
@@ -81,7 +85,7 @@ async def split(supervisor: Supervisor, node: str, lemmas: Sequence[str] = (), d
         told.append("The parts give the whole: automation proves it from them.")
     elif not false:
         told.append("Automation does not yet prove it from its parts.")
-    return Answer("\n".join(told), rewrite.diff, {"whole": whole, "false": false})
+    return Answer("\n".join(told), rewrite.diff, {"whole": whole, "false": false, "pin": {"tested": True}})
 
 
 @action

@@ -1,5 +1,6 @@
 """`tui`, and the hidden command that runs its supervisor."""
 
+import asyncio
 import json
 import sys
 from pathlib import Path
@@ -53,6 +54,9 @@ async def dashboard(
 
     async with visit(Orders(location, flags, only, skip), start, say) as application:
         farewell = await application.run_async()
+        # Textual takes a signal's cancellation for an ordinary end.
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise asyncio.CancelledError
         if application.return_code:
             raise Problem("The dashboard failed. This is a fault in formalize.")
         feed = application.feed

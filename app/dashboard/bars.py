@@ -102,7 +102,9 @@ class Banner(Bar):
     def lines(self, frame: Frame, width: int) -> Lines:
         feed, run, key = frame.feed, frame.feed.run, frame.keymap.spelt
         if run.phase == "stopped":
-            text = f"{frame.link.last_words() or 'The run has ended.'} Press {key('pause')} to start a new run."
+            text = (
+                f"{frame.link.last_words() or 'The run has ended.'} Press {key('pause')} to start a new run."
+            )
         elif run.message:
             remedy = (
                 f"{key('configure')} to change it"

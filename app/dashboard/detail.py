@@ -6,7 +6,7 @@ from rich.text import Text
 from sqlmodel import col
 
 from ...core.board import Card
-from ...core.ladder import Outcome
+from ...core.ladder import Outcome, Rung
 from ...core.node import Status
 from ...core.text import counted, dollars
 from ...store.tables import Attempt, Note, Proposal, Spend
@@ -46,6 +46,11 @@ class Record:
         costs = store.spending("attempt", Spend.node == name) if any(each.model for each in attempts) else {}
         return cls(feed.cards[name], attempts, notes, [p for p in feed.proposals if p.node == name], costs)
 
+    def is_outdated(self, attempt: Attempt) -> bool:
+        """Whether it was at a hole that has since become another question. A refiner's is a whole plan."""
+        node = self.card.node
+        return bool(node.holes) and attempt.question != node.question and attempt.rung != Rung.REFINER
+
     @property
     def state(self) -> object:
         attempts = [(each.id, each.outcome, each.void) for each in self.attempts]
@@ -71,7 +76,8 @@ def _attempts(record: Record, colours: Colours) -> Lines:
     for number, each in enumerate(record.attempts, 1):
         facts = [duration(each.ended - each.started)] if each.ended else []
         facts += [dollars(record.costs[each.id][0])] if each.id in record.costs else []
-        facts += [each.model, "set aside" if each.void else ""]
+        remark = "(for another text)" if record.is_outdated(each) else "(set aside)" if each.void else ""
+        facts += [each.model, remark]
         outcome = (each.outcome, colours[OUTCOMES.get(each.outcome, "muted")])
         lines.append(
             line(

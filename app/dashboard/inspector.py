@@ -23,8 +23,9 @@ class Inspector(Container):
         self._name: str | None = None
         self._drawn: object = None
         self._attempts: list[Attempt] = []
-        # The attempt that the person stepped to. Otherwise the newest is shown.
+        # The attempt that the person stepped to, and the newest that bears on the node, which is shown otherwise.
         self._pinned: int | None = None
+        self._newest: int | None = None
         self._tail: Tail | None = None
         self._ending = ""
 
@@ -35,8 +36,8 @@ class Inspector(Container):
     def step(self, by: int) -> None:
         ids = [each.id for each in self._attempts]
         if self._tail and self._tail.attempt in ids:
-            index = max(0, ids.index(self._tail.attempt) + by)
-            self._pinned = ids[index] if index < len(ids) - 1 else None
+            chosen = ids[max(0, min(ids.index(self._tail.attempt) + by, len(ids) - 1))]
+            self._pinned = None if chosen == self._newest else chosen
 
     def show(self, name: str, otherwise: str, wide: bool, whole_trace: bool) -> None:
         """`otherwise` is what it says if there is no such node."""
@@ -54,6 +55,8 @@ class Inspector(Container):
         else:
             record = detail.Record.read(feed, name)
             self._attempts = record.attempts
+            current = [each for each in record.attempts if not record.is_outdated(each)] or record.attempts
+            self._newest = current[-1].id if current else None
             if self._drawn != (drawn := (record.state, feed.changes, colours, wide)):
                 self._drawn, lines = drawn, detail.page(record, colours)
                 if wide:
@@ -72,7 +75,7 @@ class Inspector(Container):
                 self.trace.entitle("Trace")
                 self.trace.show(prose("No prover has tried it.", frame.colours["muted"]))
             return
-        attempt = next((each for each in attempts if each.id == self._pinned), attempts[-1])
+        attempt = next((each for each in attempts if each.id == (self._pinned or self._newest)), attempts[-1])
         tail, wanted = self._tail, (attempt.id, frame.colours, most)
         afresh = tail is None or (tail.attempt, tail.colours, tail.most) != wanted
         tail = self._tail = Tail(*wanted) if tail is None or afresh else tail

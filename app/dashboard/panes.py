@@ -170,7 +170,7 @@ class Page(Pane):
         self._shown = [piece for each in lines for piece in self._wrapped[id(each)][1]]
         if self.virtual_size != (size := Size(0, len(self._shown))):
             # A page's height does not follow its text, so the screen need not be laid out and painted again.
-            self.set_reactive(ScrollView.virtual_size, size)
+            self.set_reactive(ScrollView.virtual_size, size)  # pyright: ignore[reportArgumentType]
             self._scroll_update(size)
         if self._follows and (afresh or self._at_end):
             self.go(len(self._shown))

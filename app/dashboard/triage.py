@@ -11,11 +11,12 @@ from textual.app import SuspendNotSupported
 
 from ...core.board import Card
 from ...core.errors import Problem, Refused
-from .changes import Assume, Change, Plan, Restate, Split
+from .changes import Change, Plan, Restate
 from .consulting import Consultation
 from .dialogs import Form
 from .field import Field
 from .frame import Frame
+from .guided import Assume, Split
 
 NEEDS_MODEL = "That needs a model: set ANTHROPIC_API_KEY, and start the run without `--model none`."
 

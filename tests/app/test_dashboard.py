@@ -5,7 +5,7 @@ import re
 import threading
 
 from keyboard import at_dashboard
-from loopback import calls, says
+from loopback import Reply, calls
 
 SQUARE = "def IsSq (n : Nat) : Prop := ∃ r, r * r = n\n\n"
 FALSE = """\
@@ -218,6 +218,9 @@ ADVICE = """Take the roots apart.
 ```lean
 theorem left : IsSq 1522756
 ```
+```lean
+theorem other : IsSq 1525225
+```
 Or give both at once, which is what I would do first:
 ```lean
 exact ⟨⟨1234, rfl⟩, ⟨1235, rfl⟩⟩
@@ -228,9 +231,19 @@ async def test_the_partner_and_the_planner_advise_and_a_proposal_is_approved(pro
     project.write("A.lean", SQUARE + BOTH + "\ntheorem halved (n : Nat) : n / 2 < n := by\n  sorry\n")
     project.env |= {"FORMALIZE_AUTOMATION_SECONDS": "20"}
 
+    pieces, go_on = itertools.count(), threading.Event()
+
+    class Halting(Reply):
+        """The server asks for its pace before each piece, so this holds the last piece back."""
+
+        def _pace(self):
+            return 0.3 if next(pieces) < len(ADVICE) // 20 - 1 else 0 * go_on.wait(240)
+
+        pace = property(_pace, lambda *_: None)
+
     def answer(request):
         if request.role == "partner":
-            return says(ADVICE, pace=0.4)
+            return Halting([{"text": ADVICE}])
         if request.role == "planner":
             lemma = {
                 "lean": "theorem right : IsSq 1525225",
@@ -249,7 +262,9 @@ async def test_the_partner_and_the_planner_advise_and_a_proposal_is_approved(pro
     async with at_dashboard(project, monkeypatch) as at:
         await at.type("cWhy \\to not?")
         await at.press("enter")
-        await at.sees("Take the roots", "…")
+        await at.sees("Take the roots")
+        assert "as proof" not in at.screen
+        go_on.set()
         await at.sees("^r as proof", "enter ask")
         assert "Why → not?" in model.asked("partner")[0].opening
         await at.press("escape", "c")
@@ -257,7 +272,7 @@ async def test_the_partner_and_the_planner_advise_and_a_proposal_is_approved(pro
         await at.press("ctrl+t")
         await at.apply("Take the roots apart.")
         await at.press("ctrl+s")
-        await at.check("+theorem left : IsSq 1522756")
+        await at.check("+theorem left : IsSq 1522756", "+theorem other", "give the whole")
         await at.press("escape", "escape", "s")
         await at.sees("Ask the planner")
         await at.press("tab", "enter", "enter")

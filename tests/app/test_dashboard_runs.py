@@ -113,3 +113,14 @@ async def test_it_joins_a_running_prove_and_leaves_it_going(project, monkeypatch
         await at.apply()
         await at.becomes(big="proved")
         assert at.app.link.owns
+
+
+def test_the_demo_on_a_terminal_suggests_what_its_false_lemma_lacks(project, tmp_path):
+    project.env |= {"TMPDIR": str(tmp_path), "FORMALIZE_WORKERS": "1"}
+    terminal = Terminal(project, "demo")
+    terminal.shows("length_pop (refuted) needs you")
+    terminal.type("pna")
+    terminal.shows("(h : n ≤ stack.length)")
+    terminal.shows("no counterexample found")
+    terminal.process.terminate()
+    terminal.finish(130)

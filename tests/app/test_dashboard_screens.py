@@ -12,7 +12,7 @@ from scene import CARDS, card, scene
 from formalize.app.board import Board, Publisher
 from formalize.app.dashboard import colours
 from formalize.app.dashboard.abbreviations import expansion
-from formalize.app.dashboard.changes import statements_in
+from formalize.app.dashboard.guided import statements_in
 from formalize.app.dashboard.keymap import COMMANDS, Keymap
 from formalize.app.dashboard.trace import Tail
 from formalize.core.errors import Problem
@@ -103,6 +103,18 @@ async def test_the_tree_folds_filters_and_keeps_its_place_as_the_plan_changes(tm
         await at.sees("first", "oops")
         assert tree.current.name == at.selected == "run_compile"
         assert "length_pop" not in at.screen
+
+
+async def test_an_open_goal_is_added_to_the_lemmas_that_were_typed(tmp_path):
+    async with scene(tmp_path).run_test() as pilot:
+        at = Keyboard(pilot)
+        await at.type("stheorem mine : True")
+        await at.sees("an open goal")
+        await at.press("tab", "enter")
+        assert at.app.screen.arguments()["lemmas"] == [
+            "theorem mine : True",
+            "theorem step (n : Nat) : n ≤ n + 1",
+        ]
 
 
 async def test_hostile_text_cycles_and_a_tiny_terminal_do_no_harm(tmp_path):
