@@ -30,7 +30,9 @@ def card(name, line, status, signature, uses=(), proof="sorry", goal="", prose="
     text = f"{statement} := by\n  {proof}"
     holes = (Hole(line + 1, (goal or f"⊢ {signature.partition(') : ')[2]}",)),) if proof == "sorry" else ()
     return Card(
-        Node(name, kind, "M", FILE, line, text, statement, prose, uses, holes=holes), Status(status), **rest
+        Node(name, kind, "M", FILE, line, text, statement, prose, uses=uses, holes=holes),
+        Status(status),
+        **rest,
     )
 
 

@@ -62,7 +62,7 @@ async def _parts_give_whole(session: Session, rewrite: Rewrite, name: str) -> bo
 async def split(
     supervisor: Supervisor, node: str, lemmas: Sequence[str] = (), tested: bool = False, dry: bool = False
 ) -> Answer:
-    """Adds theorem statements as parents. With none, asks the planner. `tested` skips what a dry run has told."""
+    """Adds theorems as parents. With none, asks the planner. `tested` skips the tests of the parts."""
     session = supervisor.session
     name = workable(session, node)
     if not lemmas:

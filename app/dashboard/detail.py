@@ -103,18 +103,12 @@ def page(record: Record, colours: Colours) -> Lines:
     if card.status in TROUBLE and card.reason:
         lines += heading(TROUBLE[card.status], colours, card.status)
         lines += prose("\n".join(node.errors) or card.reason, limit=4000)
-    code = node.text
-    if node.prose:
-        lines += [
-            Text(),
-            *prose(
-                node.prose.replace("\n\n", "\0").replace("\n", " ").replace("\0", "\n"), colours["comment"]
-            ),
-        ]
-        # The prose is its docstring.
-        if code.startswith("/--") and "/-" not in node.prose:
-            code = code.partition("-/")[2].lstrip("\n ")
-    lines += [*([] if node.prose else [Text()]), *painting.lean(code, colours)]
+    code, told = node.text, "\n\n".join(filter(None, [node.prose, node.sketch and f"Proof: {node.sketch}"]))
+    # The prose is its docstring.
+    if node.prose and code.startswith("/--") and "/-" not in node.prose:
+        code = code.partition("-/")[2].lstrip("\n ")
+    paragraphs = "\n".join(" ".join(each.split()) for each in told.split("\n\n"))
+    lines += [Text(), *prose(paragraphs, colours["comment"]), *painting.lean(code, colours)]
     for hole in node.holes:
         lines += heading(f"{'Goals' if len(hole.goals) > 1 else 'Goal'} at line {hole.line}", colours)
         lines += [each for goal in hole.goals for each in (Text(), *painting.goal(goal, colours))][1:]
