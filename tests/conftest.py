@@ -23,6 +23,8 @@ hypothesis_settings.load_profile("seeded")
 for _name in list(os.environ):
     if _name.startswith(("ANTHROPIC_", "CLAUDE", "OPENAI_", "FORMALIZE_")) and _name != "FORMALIZE_CACHE":
         del os.environ[_name]
+# The suite starts the command hundreds of times.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(autouse=True)
