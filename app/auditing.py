@@ -10,6 +10,7 @@ from sqlmodel import col
 
 from ..core import patch
 from ..core.audit import Audit, Expectation
+from ..core.board import Card
 from ..core.errors import Problem
 from ..core.ladder import Outcome
 from ..core.patch import Edit
@@ -178,6 +179,10 @@ def _history(store: Store, board: Board, order: Order) -> dict[str, object]:
         for a in store.rows(Attempt, Attempt.outcome == Outcome.WRITTEN, Attempt.after != "")
     }
     drafted = {note.node for note in store.rows(Note, Note.kind == "origin")}
+
+    def stated_by(card: Card) -> str:
+        return "blueprinter" if card.node.name in drafted else card.author or "a person"
+
     cards = [board.cards[node.name] for node in blueprint.ordered(under)]
     worked = [
         card
@@ -190,6 +195,7 @@ def _history(store: Store, board: Board, order: Order) -> dict[str, object]:
         if row.before and row.target.partition("@")[0] in names
     ]
     gaps = store.rows(Note, col(Note.kind).in_(["source gap", "missing prerequisite"]), ~col(Note.undone))
+    # A gap outlives its lemma, which is removed if the proofs turn out not to need it.
     return {
         "amendments": ()
         if order.against
@@ -204,8 +210,8 @@ def _history(store: Store, board: Board, order: Order) -> dict[str, object]:
         "credits": tuple(
             Credit(
                 card.node.name,
-                "blueprinter" if card.node.name in drafted else card.author or "a person",
-                "" if card.node.holes else provers.get(card.node.name) or card.author or "a person",
+                stated_by(card),
+                "" if card.node.holes else provers.get(card.node.name) or stated_by(card),
                 *spending.get(card.node.name, (0.0, 0, 0)),
             )
             for card in worked
@@ -217,7 +223,9 @@ def _history(store: Store, board: Board, order: Order) -> dict[str, object]:
         ),
         "spent_usd": store.spent(),
         "gaps": tuple(
-            Gap(note.node, note.kind, note.text) for note in gaps if note.node in under or not note.node
+            Gap(note.node, note.kind, note.text)
+            for note in gaps
+            if note.node in under or note.node not in blueprint
         ),
         "graph": tuple(
             Vertex(

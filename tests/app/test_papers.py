@@ -40,7 +40,7 @@ def test_review_probes_approval_and_extension(project, model):
             entry("theorem grows (n : Nat) (h : n < 0) : n - 1 < double n", "a"),
         ],
         [double, entry("theorem grows (n : Nat) (h : 0 < n) : n ≤ double n", "a")],
-        [double, right],
+        [double, entry("theorem spare : ∃ r : Nat, r * r = 1522756"), right | {"uses": ["spare"]}],
         [entry("theorem one : 1 < double 1", "b", sketch="By `grows`.")],
         [entry("theorem one : 1 < double 1", "b", "grows")],
     ]
@@ -48,7 +48,10 @@ def test_review_probes_approval_and_extension(project, model):
     def answer(request):
         if request.role == "blueprinter":
             entries = drafts.pop(0)
-            return calls("submit_blueprint", entries=entries, targets=[entries[-1]["lean"].split()[1]])
+            gaps = [{"node": "spare", "explanation": "The paper skips this."}] if len(entries) == 3 else []
+            return calls(
+                "submit_blueprint", entries=entries, targets=[entries[-1]["lean"].split()[1]], gaps=gaps
+            )
         if request.role == "translator":
             return says("A literal reading.")
         probes = request.opening.partition("## The probes")[2].strip()
@@ -75,6 +78,8 @@ def test_review_probes_approval_and_extension(project, model):
     assert "cites `grows`, which is not among its `uses`" in model.asked("blueprinter")[-1].last
     out = project.run("prove").out
     assert "PASS: 2 of 2" in out
+    assert "theorem spare" not in project.read("Paper/Paper.lean")
+    assert "The paper skips this." in project.run("audit").out
     assert "No person reviewed the statements of one," in out
 
 
