@@ -1,4 +1,6 @@
 import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -23,6 +25,21 @@ def test_a_damaged_database_is_set_aside(tmp_path, damage):
     with pytest.raises(Problem, match="set aside"):
         Store(tmp_path)
     assert [file.name[:8] for file in tmp_path.glob("*.db")] == ["damaged-"]
+
+
+def test_a_database_of_the_first_format_opens_whole(project):
+    first = Path(__file__).parent / "first"
+    project.write("Sqrt.lean", (first / "Sqrt.lean").read_bytes())
+    (project.root / ".formalize").mkdir()
+    with closing(sqlite3.connect(project.root / ".formalize" / FILE)) as connection:
+        connection.executescript((first / "formalize.sql").read_text(encoding="utf-8"))
+    report = project.run("audit", "--format", "json").json
+    assert [(target["name"], target["anchored"]) for target in report["targets"]] == [
+        ("sqrt_two_irrational", True)
+    ]
+    assert {credit["stated_by"] for credit in report["credits"]} == {"a person", "planner"}
+    assert report["spent_usd"] > 0
+    assert "submit_plan" in project.run("show", "sqrt_two_irrational", "--trace").out
 
 
 def test_a_newer_database_is_refused(tmp_path):
