@@ -81,9 +81,7 @@ class Blueprinter:
         targets: list[dict[str, str]] = await link.call("review_paper", **submission)
         defects = [*filter(None, await together(*map(self.reviewed, targets)))]
         reviewed = "\n".join(target["lean"] + target["definitions"] for target in targets)
-        defects += await self._planner.unfaithful(
-            tuple(lemma for lemma in lemmas if lemma.lean not in reviewed)
-        )
+        defects += await self._planner.unfaithful(lemmas, reviewed)
         if defects:
             raise Refused("\n\n".join([*defects, "Mend these, and hand in the whole blueprint again."]))
         readings = {target["name"]: self._clean[repr(target)] for target in targets}

@@ -234,7 +234,11 @@ class LeanTools:
         for hit, known in zip(hits, await self._known([hit.name for hit in hits]), strict=True):
             lack = "not available at this place" if hit.own else "not imported; see `propose_import`"
             shown.append(clip(hit.text, 1000) + ("" if known else f" ({lack})"))
-        return "\n\n".join(shown) or "Nothing was found."
+        if not shown:
+            return f"No declaration matches `{arguments.query}`."
+        return "\n\n".join(
+            [f"The nearest to `{arguments.query}`. If none fits, the library may lack it.", *shown]
+        )
 
     async def propose_import(self, arguments: ProposeImport) -> str:
         await self.link.call("propose_import", module=arguments.module, reason=arguments.reason)

@@ -89,9 +89,16 @@ class Planner:
         self.agent, self.link = agent, agent.link
         self._judged: set[tuple[str, str]] = set()
 
-    async def unfaithful(self, lemmas: tuple[Lemma, ...]) -> list[str]:
-        """The check steers and does not decide, so a lemma that is sent again as it was passes."""
-        fresh = [lemma for lemma in lemmas if (lemma.lean, lemma.prose) not in self._judged]
+    async def unfaithful(self, lemmas: tuple[Lemma, ...], reviewed: str = "") -> list[str]:
+        """The check steers and does not decide, so a lemma that is sent again as it was passes.
+
+        Those that stand in `reviewed` have had a closer reading.
+        """
+        fresh = [
+            lemma
+            for lemma in lemmas
+            if (lemma.lean, lemma.prose) not in self._judged and lemma.lean not in reviewed
+        ]
         self._judged |= {(lemma.lean, lemma.prose) for lemma in fresh}
         definitions = [lemma.lean for lemma in lemmas if not lemma.sketch]
         answers = await together(
@@ -135,7 +142,10 @@ class Planner:
     async def propose(self, proposal: Propose) -> Done:
         await self.link.call("propose", **proposal.model_dump())
         return Done(
-            Result(Outcome.FAILED, f"statement wrong: {proposal.reason} A proposal waits for `approve`.")
+            Result(
+                Outcome.FAILED,
+                f"statement wrong: {proposal.reason} This statement waits for `approve`:\n{proposal.signature}",
+            )
         )
 
     async def stop(self, arguments: Stop) -> Done:

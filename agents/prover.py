@@ -20,7 +20,7 @@ from .loop import Agent, Arguments, Done, Tool
 
 
 class GiveUp(Arguments):
-    """Ends your work without a proof. That a proof would be long is no reason: add helpers."""
+    """Ends your work without a proof, and says why."""
 
     verdict: Literal["statement wrong", "proof too hard"]
     obstacle: str = Field(min_length=40)

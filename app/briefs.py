@@ -1,5 +1,7 @@
 """What each rung is told about its node."""
 
+import json
+
 from ..agents.job import Brief, Item, Job, Model
 from ..core.agenda import Situation, Task
 from ..core.ladder import Outcome, Rung
@@ -63,15 +65,16 @@ def _lemmas(session: Session, situation: Situation, node: Node, banned: dict[str
 
 
 def _history(session: Session, node: Node) -> tuple[str, ...]:
-    attempts = [
-        a for a in session.history.of(node.name) if a.outcome == Outcome.FAILED and a.rung != Rung.STORED
-    ]
-    told = [(a.rung, a.diagnosis, a.leads) for a in attempts if Rung(a.rung).paid or a.leads != "[]"][-3:]
-    return tuple(
-        f"The {'first attempt' if rung == Rung.DIRECT else rung} ended with: {clip(diagnosis, 2500)}"
-        + (f"\nIt suggests these lemmas: {clip(leads, 2500)}" if leads != "[]" else "")
-        for rung, diagnosis, leads in told
-    )
+    told: list[str] = []
+    for attempt in session.history.of(node.name):
+        leads = "\n\n".join(json.loads(attempt.leads))
+        if attempt.outcome == Outcome.REFUTED and attempt.question == node.question:
+            told.append(f"The statement is refuted, by a disproof that Lean has checked: {attempt.diagnosis}")
+        elif attempt.outcome == Outcome.FAILED and (Rung(attempt.rung).paid or leads):
+            who = "first attempt" if attempt.rung == Rung.DIRECT else attempt.rung
+            suggested = f"\nIt suggests these lemmas:\n```lean\n{clip(leads, 2500)}\n```" if leads else ""
+            told.append(f"The {who} ended with: {clip(attempt.diagnosis, 2500)}{suggested}")
+    return tuple(told[-3:])
 
 
 async def brief(session: Session, situation: Situation, task: Task, banned: dict[str, str]) -> Brief:
@@ -95,7 +98,7 @@ async def brief(session: Session, situation: Situation, task: Task, banned: dict
 
     def stated(other: Node) -> Item:
         text = f"theorem {signatures[other.name]}" if signatures[other.name] else other.statement
-        status = "" if situation.status(other.name) == Status.PROVED else "not proved yet"
+        status = "" if situation.status(other.name) == Status.PROVED else "not proved yet, and you may use it"
         return Item(other.name, clip(text, 2000), other.prose.partition("\n\nProof sketch:")[0], status)
 
     def planned(other: Node) -> Item:

@@ -228,7 +228,7 @@ class PaperDesk(Desk):
             found.append(
                 {
                     "name": name,
-                    "source": origins[name],
+                    "source": origins[name].partition("\n")[2] or origins[name],
                     "prose": node.prose.partition("\n\nProof sketch:")[0],
                     "lean": node.statement,
                     "blind": re.sub(r"^theorem \S+", "theorem claim", node.statement),

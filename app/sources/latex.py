@@ -149,7 +149,6 @@ class _Reader:
             self.labels.append(label := (text.group() or "").strip())
             if self.open and self.open[-1].depth == len(self.environments):
                 self.open[-1].labels.append(label)
-            return not self.open
         elif name in ("lean", "uses", "proves", *REFERENCES):
             text.takes(r"\*")
             self.mark("cites" if name in REFERENCES else name, text.names(), place)
@@ -235,7 +234,7 @@ class _Reader:
                 del self.environments[len(self.environments) - self.environments[::-1].index(name) - 1 :]
             while self.open and self.open[-1].depth > len(self.environments):
                 block = self.open.pop()
-                block.text = "".join(self.pieces[block.start :]).strip()
+                block.text = re.sub(r"\\label\s*\{[^}]*\}", "", "".join(self.pieces[block.start :])).strip()
             text.at = len(text.text) if name == "document" else text.at
         elif name in VERBATIM:
             text.takes(rf"[\s\S]*?\\end\{{{re.escape(name)}\}}")

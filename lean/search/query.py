@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from ...core.errors import Refused
 from ...core.node import Node
@@ -154,4 +155,11 @@ async def nearest_names(
     with closing(_project_index(_nodes(snapshot).values())) as project:
         scored = project.resembling(name) + await asyncio.to_thread(index.resembling, name)
     best = sorted(scored, key=lambda each: (-each[0], -each[1].fame))[:limit]
-    return [(entry.name, entry.module) for likeness, entry in best if likeness > 0.55]
+    # A shared namespace alone is no likeness.
+    end = name.rpartition(".")[2]
+    close = [
+        e
+        for _, e in best
+        if SequenceMatcher(None, end, e.name.rpartition(".")[2]).ratio() >= 0.7 or end in e.name
+    ]
+    return [(entry.name, entry.module) for entry in close]
