@@ -144,7 +144,7 @@ class Planner:
         return Done(
             Result(
                 Outcome.FAILED,
-                f"statement wrong: {proposal.reason} This statement waits for `approve`:\n{proposal.signature}",
+                f"statement wrong: {proposal.reason} This waits for `approve`:\n{proposal.signature}",
             )
         )
 

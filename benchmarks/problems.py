@@ -1,6 +1,6 @@
 """Runs `formalize prove --model none` on a copy of each Lean file in a folder. Each proof is audited.
 
-uv run python benchmarks/problems.py FOLDER [--seconds 60] [--keep DIR]
+./run tool python benchmarks/problems.py FOLDER [--seconds 60] [--keep DIR]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Measures library search: how often the right lemma is among the first ten, and how fast a warm query is.
 
-uv run python benchmarks/search.py
+./run tool python benchmarks/search.py
 """
 
 import asyncio

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from difflib import SequenceMatcher
+from difflib import get_close_matches
 
 from ...core.errors import Refused
 from ...core.node import Node
@@ -158,8 +158,8 @@ async def nearest_names(
     # A shared namespace alone is no likeness.
     end = name.rpartition(".")[2]
     close = [
-        e
-        for _, e in best
-        if SequenceMatcher(None, end, e.name.rpartition(".")[2]).ratio() >= 0.7 or end in e.name
+        entry
+        for _, entry in best
+        if get_close_matches(end, entry.name.split("."), cutoff=0.7) or end in entry.name
     ]
     return [(entry.name, entry.module) for entry in close]
