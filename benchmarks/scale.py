@@ -27,7 +27,7 @@ from formalize.lean.project import Location
 from formalize.lean.splice import Candidate
 
 STATEMENT = "theorem t{0} (xs : List Nat) (n : Nat) : (xs ++ [n]).length + {0} = xs.length + 1 + {0} := by\n"
-PROOF = "induction xs with\n| nil => simp\n| cons x xs ih => simp only [List.length_append]; grind"
+PROOF = "induction xs with\n| nil => simp\n| cons x xs ih => simp only [List.cons_append, List.length_cons]; omega"
 PROVED = STATEMENT + "  " + PROOF.replace("\n", "\n  ") + "\n\n"
 HOLE = STATEMENT + "  sorry\n\n"
 FORMALIZE = [sys.executable, "-m", "formalize.app"]
@@ -117,7 +117,7 @@ def long_file(scratch, _):
         "prove": timed(folder, *FORMALIZE, "prove", "--model", "none"),
         "status": timed(folder, *FORMALIZE, "status"),
     }
-    file.write_text(file.read_text().replace("=> simp\n", "=> grind\n", 1))
+    file.write_text(file.read_text().replace("=> simp\n", "=> simp; done\n", 1))
     times["status after an edit"] = timed(folder, *FORMALIZE, "status")
     yield from (
         f"{name}: {seconds:.1f} s, {seconds / plain:.3f}× a compile of {plain:.1f} s"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from difflib import get_close_matches
+from difflib import SequenceMatcher
 
 from ...core.errors import Refused
 from ...core.node import Node
@@ -155,11 +155,12 @@ async def nearest_names(
     with closing(_project_index(_nodes(snapshot).values())) as project:
         scored = project.resembling(name) + await asyncio.to_thread(index.resembling, name)
     best = sorted(scored, key=lambda each: (-each[0], -each[1].fame))[:limit]
-    # A shared namespace alone is no likeness.
-    end = name.rpartition(".")[2]
+
+    def spelt(full: str) -> str:
+        return "_".join(sorted(full.rpartition(".")[2].split("_")))
+
+    # A shared namespace alone is no likeness, and the order of the words is no difference.
     close = [
-        entry
-        for _, entry in best
-        if get_close_matches(end, entry.name.split("."), cutoff=0.7) or end in entry.name
+        entry for _, entry in best if SequenceMatcher(None, spelt(name), spelt(entry.name)).ratio() >= 0.65
     ]
     return [(entry.name, entry.module) for entry in close]
