@@ -2,14 +2,19 @@
 
 import asyncio
 import os
+import secrets
 import shutil
 from collections.abc import AsyncGenerator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+
+from sqlmodel import col
 
 from ..core.errors import Problem
-from ..lean.install import Say, try_lock
+from ..core.text import digest
+from ..lean.install import Say, cache_folder, try_lock
 from ..lean.project import Location
 from ..store.store import Store
+from ..store.tables import Fact, Request, Verdict
 
 
 class Supervised(Problem):
@@ -22,6 +27,22 @@ def is_supervised(location: Location) -> bool:
             return not try_lock(lock.fileno())
     except OSError:
         return False
+
+
+def disown_foreign(location: Location, store: Store) -> None:
+    """A state folder from another machine may be a stranger's. Its history stays, and its word on Lean does not."""
+    token = cache_folder() / "installation"
+    # A link is made whole or not at all, even by two processes at once.
+    with suppress(FileExistsError):
+        token.parent.mkdir(parents=True, exist_ok=True)
+        token.symlink_to(secrets.token_hex(16))
+    ours = digest(str(token.readlink()), str(location.root))
+    if store.recall("installation") != ours:
+        store.remove(Fact, col(Fact.key) != "")
+        store.remove(Verdict)
+        store.remove(Request)
+        shutil.rmtree(location.state / "modules", ignore_errors=True)
+        store.remember("installation", "", ours)
 
 
 @asynccontextmanager

@@ -30,7 +30,7 @@ from . import guidance
 from .board import Board, announce
 from .history import History
 from .journal import Journal
-from .occupancy import occupy
+from .occupancy import disown_foreign, occupy
 from .settings import Settings
 from .targets import Targets
 
@@ -221,6 +221,7 @@ async def open_session(
     async with occupy(location, supervising, say):
         store = Store(location.state, thorough=supervising)
         try:
+            disown_foreign(location, store)
             if supervising:
                 announce(store, Run("reading"))
                 # Whoever sent these to an earlier supervisor has been told that it stopped.

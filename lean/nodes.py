@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pydantic import TypeAdapter
 
 from ..core.blueprint import Blueprint
+from ..core.errors import Problem
 from ..core.node import Hole, Node
 from ..core.paper import Guide
 from ..core.text import digest
@@ -16,6 +17,7 @@ from .lakefile import name_parts
 from .module import Command, Declaration, Message, Module, Reference, Site, characters, covered
 from .splice import Setting
 
+MAX_NODES = 500_000
 GUIDES = TypeAdapter(dict[str, Guide])
 # The comment that may follow a placeholder.
 LISTED = re.compile(r"[ \t]*(?:--[ \t]*uses:(?P<line>[^\n]*)|/-\s*uses:(?P<block>.*?)-/)", re.DOTALL)
@@ -277,6 +279,10 @@ class Assembler:
         for module in modules.values():
             for name in {d.name for command in module.reading.commands for d in declared(command)}:
                 owners.setdefault(name, []).append(module.name)
+        if len(owners) > MAX_NODES:
+            raise Problem(
+                f"The project has more than {MAX_NODES:,} declarations. Name one of its files instead."
+            )
         shared = Counter(name for name, homes in owners.items() if len(homes) > 1)
         nodes: dict[str, Node] = {}
         places: dict[str, int] = {}

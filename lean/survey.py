@@ -88,7 +88,9 @@ class Survey:
             toml = await (self.filled_copy(fresh=True) if settings else self.copy).configuration()
             self._cache.remember("lakefile", key, toml)
         self.package = Package.parse(toml)
-        named = {file for file in files if (root / file).is_file()}
+        named = {
+            file for file in files if (root / file).is_file() and not {"/", ".."} & set(Path(file).parts)
+        }
         self.units = units(self.package, sorted({*self.location.files(), *named}))
         await self._follow(
             [u.name for u in self.units.values() if u.file in named or (whole and u.default)], unsaved or {}

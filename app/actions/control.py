@@ -56,7 +56,7 @@ async def cancel(supervisor: Supervisor, node: str) -> Answer:
 async def pause(supervisor: Supervisor) -> Answer:
     """Stops the provers. Their conversations are kept."""
     supervisor.paused = True
-    await supervisor.stop(list(supervisor.running.values()))
+    await supervisor.halt()
     return Answer("Paused.")
 
 
@@ -66,6 +66,7 @@ async def resume(supervisor: Supervisor) -> Answer:
     if supervisor.unreadable:
         supervisor.files_changed()
     supervisor.paused, supervisor.fatal, supervisor.treasury.exhausted = False, "", False
+    supervisor.treasury.halted.clear()
     return Answer("Running.")
 
 

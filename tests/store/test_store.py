@@ -10,7 +10,7 @@ from sqlmodel import SQLModel
 from formalize.core.errors import Problem
 from formalize.store.database import FILE, open_database
 from formalize.store.store import Store
-from formalize.store.tables import Attempt, Trace
+from formalize.store.tables import Attempt, Fact, Request, Trace, Verdict
 
 
 def test_the_migrations_give_the_schema_in_wal_mode(tmp_path):
@@ -40,6 +40,19 @@ def test_a_database_of_the_first_format_opens_whole(project):
     assert {credit["stated_by"] for credit in report["credits"]} == {"a person", "planner"}
     assert report["spent_usd"] > 0
     assert "submit_plan" in project.run("show", "sqrt_two_irrational", "--trace").out
+
+
+async def test_a_state_folder_from_elsewhere_is_not_believed(project, opened):
+    project.write("A.lean", "theorem t : 1 = 2 := by decide\n")
+    async with opened("A.lean") as session:
+        store = session.store
+        store.change(Verdict, value='{"report": {}}')
+        store.remove(Fact, Fact.slot == "module A")
+        store.save(Request(action="configure", arguments='{"budget": 999}'))
+        store.remember("installation", "", "another")
+    async with opened("A.lean") as session:
+        assert session.standings()["t"].status == "broken"
+        assert not session.store.rows(Request)
 
 
 def test_a_newer_database_is_refused(tmp_path):
