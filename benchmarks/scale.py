@@ -37,7 +37,7 @@ def timed(folder, *command, **env):
     began = time.monotonic()
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, env=os.environ | env)
     if done.returncode:
-        sys.exit(f"{command} failed:\n{done.stdout[-3000:]}{done.stderr[-3000:]}")
+        sys.exit(f"{command} failed:\n{done.stdout[:3000]}{done.stderr[-3000:]}")
     return time.monotonic() - began
 
 

@@ -47,6 +47,7 @@ class Library:
     globs: tuple[str, ...]
     options: dict[str, str]
     default: bool
+    executable: bool
 
     def parts(self, file: str) -> Parts | None:
         """The name of the module in `file`, if that belongs to this library."""
@@ -90,6 +91,7 @@ class Package:
                         (globs,) if isinstance(globs, str) else tuple(globs),
                         shared | _options(entry),
                         not defaults or name_parts(entry["name"]) in map(name_parts, defaults),
+                        entry in table.get("lean_exe", []),
                     )
                 )
         except (tomllib.TOMLDecodeError, KeyError, TypeError, AttributeError) as error:

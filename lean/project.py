@@ -90,6 +90,8 @@ class Unit:
     # In a library among the default targets, and named by that library's globs.
     default: bool = False
     root: bool = False
+    # Part of a `lean_exe`, and of no `lean_lib`.
+    program: bool = False
 
 
 def units(package: Package, files: list[str]) -> dict[str, Unit]:
@@ -104,7 +106,8 @@ def units(package: Package, files: list[str]) -> dict[str, Unit]:
             default = any(library.default for library, _ in owners)
             root = any(library.default and library.builds(parts) for library, parts in owners)
             name = module_name(parts)
-            found[name] = Unit(name, file, tuple(library.options.items()), True, default, root)
+            program = all(library.executable for library, _ in owners)
+            found[name] = Unit(name, file, tuple(library.options.items()), True, default, root, program)
         else:
             name = module_name(PurePosixPath(file).with_suffix("").parts)
             found.setdefault(name, Unit(name, file, package.options))

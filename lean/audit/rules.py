@@ -132,6 +132,9 @@ async def audit(
         )
     places = _Places(survey, built)
     if targets is None:
+        # A program claims nothing, and may well use a library, such as Lake, that has axioms of its own.
+        programs = {name for name in texts if survey.units[name].program}
+        found = [each for each in found if each[0].kind == "theorem" or each[0].module not in programs]
         return replace(
             outcome, judgements=_whole(found, policy, places), placeholders=tuple(built.placeholders())
         )

@@ -23,6 +23,10 @@ def test_a_project_without_holes_is_audited_whole_and_left_alone(project):
         A=TRI
         + "theorem two : tri 2 = 3 := rfl\nunsafe def loop : Nat := loop\npartial def spin (n : Nat) : Nat := spin n"
     )
+    project.edit("lakefile.toml", '["P"]', '["P", "tool"]\n[[lean_exe]]\nname = "tool"\nroot = "Tool"')
+    project.write(
+        "Tool.lean", "axiom handle : Nonempty Nat\nnoncomputable def open' : Nat := Classical.choice handle\n"
+    )
     before = project.tree()
     report = project.run("audit", "--format", "json").json
     assert {"tri", "two", "spin"} <= {target["name"] for target in report["targets"]}
