@@ -223,6 +223,13 @@ class Supervisor:
         ours = each.attempt.outcome != Outcome.RUNNING or each.task.rung == Rung.PARTNER
         return not ours and (node is None or node.question != each.state or bool(node.errors))
 
+    def _has_room(self, task: Task) -> bool:
+        """A free rung is all Lean's work. More of those than checkers would only take the checkers from each other."""
+        settings = self.session.settings
+        free = sum(not each.task.rung.paid for each in self.running.values())
+        seated = task.rung.paid or bool(settings.cluster) or free < settings.limits.checkers
+        return seated and len(self.running) < settings.workers
+
     async def _step(self) -> None:
         if self._files_changed and not self._reading:
             self._files_changed, self._reading = False, True
@@ -235,9 +242,12 @@ class Supervisor:
         affordable = not (self.treasury.exhausted or self.fatal)
         self.queue = [task for task in agenda(situation) if affordable or not task.rung.paid]
         if not (self.paused or self.unreadable or self.fatal or self._reading):
-            free = self.session.settings.workers - len(self.running)
-            for task in self.queue[: max(free, 0)]:
+            for task in filter(self._has_room, self.queue):
                 self.start(situation, task)
+        nodes = self.session.blueprint.nodes
+        self.session.workspace.pool.wanted = {
+            nodes[each.task.node].module for each in self.running.values() if each.task.node in nodes
+        }
         self.board = self.session.board(situation.standings)
         self._publisher.publish(self.board)
         self.announce()

@@ -18,6 +18,8 @@ from .resident import Reply, Resident
 RECYCLE_AFTER = 3000
 # How long a request can be passed over for those that find their module already loaded.
 PATIENCE_SECONDS = 5.0
+# How long a save or a finished proof waits behind searches before it gets a checker beyond the limit.
+URGENT_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,9 @@ class Limits:
 
 
 class Checker:
-    def __init__(self, resident: Resident, setting: str, limits: Limits) -> None:
-        self.resident, self.setting, self._limits = resident, setting, limits
+    def __init__(self, resident: Resident, source: Source, limits: Limits) -> None:
+        self.resident, self._limits = resident, limits
+        self.module, self.setting = source.unit.name, source.setting
         self._text: str | None = None
         self.requests = 0
 
@@ -48,6 +51,7 @@ class Checker:
 
 @dataclass(eq=False)
 class _Request:
+    module: str
     setting: str
     urgent: bool
     long: bool
@@ -62,22 +66,38 @@ class Pool:
         self._waiting: list[_Request] = []
         self._active: list[_Request] = []
         self.started = 0
+        # The modules that provers are at work on. Starting a checker is dear, so theirs are replaced last.
+        self.wanted: set[str] = set()
+
+    def _warm(self, request: _Request) -> Checker | None:
+        return next((c for c in reversed(self._idle) if c.setting == request.setting), None)
+
+    def _in_the_way(self, request: _Request) -> Checker | None:
+        """The idle checker that has to go before another may start."""
+        if len(self._idle) + len(self._active) < self.limits.checkers:
+            return None
+        return min(self._idle, key=lambda c: c.module in self.wanted - {request.module}, default=None)
+
+    def _may_start(self, request: _Request, waited: float) -> bool:
+        if len(self._active) >= self.limits.checkers:
+            spare = len(self._active) == self.limits.checkers and all(each.long for each in self._active)
+            return spare and request.urgent and (waited >= URGENT_SECONDS or bool(self._warm(request)))
+        if waited >= PATIENCE_SECONDS or self._warm(request) or not (other := self._in_the_way(request)):
+            return True
+        # Its own module's checker is about to be free, which is sooner than another could start.
+        soon = any(each.setting == request.setting and not each.long for each in self._active)
+        return not (soon and other.module in self.wanted)
 
     def _grant(self) -> None:
-        while waiting := [request for request in self._waiting if not request.granted.done()]:
-            warm = {checker.setting for checker in self._idle}
-            overdue = time.monotonic() - PATIENCE_SECONDS
+        now = time.monotonic()
+        while ready := [
+            r for r in self._waiting if not r.granted.done() and self._may_start(r, now - r.since)
+        ]:
             request = min(
-                waiting, key=lambda r: (not r.urgent, r.since > overdue and r.setting not in warm, r.since)
+                ready,
+                key=lambda r: (not r.urgent, now - r.since < PATIENCE_SECONDS and not self._warm(r), r.since),
             )
-            # Searches may hold every checker for a minute. A save or a finished proof does not wait for that.
-            spare = request.urgent and all(active.long for active in self._active)
-            if len(self._active) >= self.limits.checkers + spare:
-                return
-            checker = next((c for c in reversed(self._idle) if c.setting == request.setting), None)
-            if not checker and self._idle and len(self._idle) + len(self._active) >= self.limits.checkers:
-                checker = self._idle[0]
-            if checker:
+            if checker := self._warm(request) or self._in_the_way(request):
                 self._idle.remove(checker)
             self._active.append(request)
             request.granted.set_result(checker)
@@ -91,25 +111,28 @@ class Pool:
         long: bool = False,
     ) -> AsyncGenerator[Checker]:
         """A checker with `source` loaded. `start` opens the module in a new process."""
-        request = _Request(
-            source.setting, urgent, long, time.monotonic(), asyncio.get_running_loop().create_future()
-        )
+        granted: asyncio.Future[Checker | None] = asyncio.get_running_loop().create_future()
+        request = _Request(source.unit.name, source.setting, urgent, long, time.monotonic(), granted)
         self._waiting.append(request)
         checker = None
         try:
             self._grant()
             try:
-                await request.granted
+                while not granted.done():
+                    if not (await asyncio.wait([granted], timeout=URGENT_SECONDS))[0]:
+                        self._grant()
             finally:
                 self._waiting.remove(request)
-                checker = None if request.granted.cancelled() else request.granted.result()
+                checker = granted.result() if granted.done() else None
+            if not urgent and self._idle and len(self._idle) + len(self._active) > self.limits.checkers:
+                await self._idle.pop(0).resident.close()
             if checker and not self._usable(checker, source.setting):
                 await checker.resident.close()
                 checker = None
             if not checker:
                 self.started += 1
                 resident = await start(Path(tempfile.mkdtemp(prefix="checker-", dir=self._scratch)))
-                checker = Checker(resident, source.setting, self.limits)
+                checker = Checker(resident, source, self.limits)
             await checker.load(source.text)
             yield checker
         finally:
