@@ -1,4 +1,4 @@
-"""A prover's line to its supervisor: JSON messages, one for each line of its standard streams."""
+"""A prover's line to its supervisor: JSON messages, one to a line."""
 
 import asyncio
 import itertools
@@ -11,6 +11,14 @@ from ..lean.resident import Failure, Reply, Undecided
 
 # The exceptions that cross the line, by name.
 ERRORS: dict[str, type[Exception]] = {error.__name__: error for error in (Failure, Undecided, Refused)}
+
+
+async def next_message(reader: asyncio.StreamReader) -> bytes:
+    """Empty once the other end is gone, even if that was in mid-message."""
+    try:
+        return await reader.readuntil()
+    except (asyncio.IncompleteReadError, ConnectionError):
+        return b""
 
 
 class Link:

@@ -1,8 +1,9 @@
-"""The prover subprocess. It takes one job at a time, and reaches Lean and the project only through its supervisor."""
+"""A prover. It takes one job at a time, and reaches Lean and the project only through its supervisor."""
 
 import asyncio
 import json
-import sys
+import os
+import socket
 from dataclasses import asdict
 from typing import Any
 
@@ -13,7 +14,7 @@ from ..lean.resident import Failure, Undecided
 from .client import Fatal, OutOfMoney, Rejected
 from .free import without_model
 from .job import JOB, Job, Result
-from .link import Link
+from .link import Link, next_message
 
 
 async def _with_model(link: Link, job: Job) -> Result:
@@ -46,29 +47,19 @@ async def perform(link: Link, job: Job) -> Result:
         return Result(Outcome.UNDECIDED, str(error))
 
 
-async def serve() -> None:
-    reader = asyncio.StreamReader(limit=MAX_MESSAGE_BYTES)
-    await asyncio.get_running_loop().connect_read_pipe(
-        lambda: asyncio.StreamReaderProtocol(reader), sys.stdin
-    )
-
-    def send(line: bytes) -> None:
-        sys.stdout.buffer.write(line)
-        sys.stdout.buffer.flush()
-
-    link = Link(send)
+async def serve(line: socket.socket) -> None:
+    """Until the supervisor hangs up, which also ends a job under way."""
+    reader, writer = await asyncio.open_connection(sock=line, limit=MAX_MESSAGE_BYTES)
+    link = Link(writer.write)
 
     async def work(message: dict[str, Any]) -> None:
         link.journal, link.replaying = message["journal"], bool(message["journal"])
         link.send(result=asdict(await perform(link, JOB.validate_python(message["job"]))))
 
     async with asyncio.TaskGroup() as group:
-        while line := await reader.readline():
-            if "job" in (message := json.loads(line)):
-                group.create_task(work(message))
+        while message := await next_message(reader):
+            if "job" in (found := json.loads(message)):
+                group.create_task(work(found))
             else:
-                link.receive(message)
-
-
-if __name__ == "__main__":
-    asyncio.run(serve())
+                link.receive(found)
+        os._exit(0)

@@ -1,17 +1,20 @@
 """The prover subprocesses, and the supervisor's end of their line."""
 
 import asyncio
+import contextlib
 import json
 import os
+import socket
 import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any, Protocol
 
+from ..agents import nursery
 from ..agents.job import JOB, RESULT, Job, Result
-from ..agents.link import ERRORS
+from ..agents.link import ERRORS, next_message
 from ..core.ladder import Outcome
-from ..lean.process import Child
+from ..lean.process import MAX_MESSAGE_BYTES, Child
 
 
 class Counterpart(Protocol):
@@ -33,26 +36,59 @@ async def answered(counterpart: Counterpart, call: dict[str, Any]) -> dict[str, 
         return {"id": call["id"], "error": type(error).__name__, "text": str(error)}
 
 
+Line = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+
+
 class Provers:
-    """Starts subprocesses as they are needed, and keeps idle ones."""
+    """Has provers forked as they are needed, and keeps idle ones. A prover ends when its line is closed."""
 
     def __init__(self, log: Path, secrets: list[str]) -> None:
         self._log = log
         self._secrets = [json.dumps(secret)[1:-1].encode() for secret in secrets]
-        self._idle: list[Child] = []
+        self._idle: dict[bytes, list[Line]] = {}
+        # One that was killed stays until the end, since its provers are in its process group and work on.
+        self._nurseries: list[tuple[Child, socket.socket, asyncio.Task[None]]] = []
+        self._starting = asyncio.Lock()
 
     async def close(self) -> None:
-        while self._idle:
-            await self._idle.pop().close()
-
-    async def _child(self) -> Child:
-        while self._idle:
-            if (child := self._idle.pop()).alive:
-                return child
+        for lines in self._idle.values():
+            while lines:
+                lines.pop()[1].close()
+        while self._nurseries:
+            child, orders, logging = self._nurseries.pop()
+            orders.close()
             await child.close()
-        # -P keeps the project's folder, which may be a stranger's, off the module path.
-        command = [sys.executable, "-P", "-m", "formalize.agents.worker"]
-        return await Child.start(command, os.environ, self._log.parent)
+            await logging
+
+    async def _orders(self) -> socket.socket:
+        async with self._starting:
+            if not (self._nurseries and self._nurseries[-1][0].alive):
+                # -P keeps the project's folder, which may be a stranger's, off the module path.
+                command = [sys.executable, "-P", "-m", nursery.__name__]
+                ours, theirs = socket.socketpair()
+                with theirs:
+                    child = await Child.start(command, os.environ, self._log.parent, stdin=theirs.fileno())
+                self._nurseries.append((child, ours, asyncio.create_task(self._keep_log(child))))
+        return self._nurseries[-1][1]
+
+    async def _keep_log(self, child: Child) -> None:
+        async for line in child.stdout:
+            with contextlib.suppress(OSError), self._log.open("ab") as log:
+                log.write(self._struck(line))
+
+    async def _line(self, kind: bytes) -> Line:
+        idle = self._idle.setdefault(kind, [])
+        while idle:
+            reader, writer = idle.pop()
+            if not reader.at_eof():
+                return reader, writer
+            writer.close()
+        orders = await self._orders()
+        ours, theirs = socket.socketpair()
+        # If the nursery has just died, the line is simply dead too.
+        with theirs, contextlib.suppress(ConnectionError):
+            socket.send_fds(orders, [kind], [theirs.fileno()])
+        return await asyncio.open_connection(sock=ours, limit=MAX_MESSAGE_BYTES)
 
     def _struck(self, line: bytes) -> bytes:
         for secret in self._secrets:
@@ -60,11 +96,11 @@ class Provers:
         return line
 
     async def perform(self, job: Job, journal: dict[str, Any], counterpart: Counterpart) -> Result:
-        child = await self._child()
+        reader, writer = await self._line(kind := nursery.kind(job))
 
         def send(**message: object) -> None:
-            if child.alive:
-                child.stdin.write(json.dumps(message).encode() + b"\n")
+            if not writer.is_closing():
+                writer.write(json.dumps(message).encode() + b"\n")
 
         async def answer(message: dict[str, Any]) -> None:
             send(**await answered(counterpart, message))
@@ -74,17 +110,12 @@ class Provers:
         try:
             async with asyncio.TaskGroup() as group:
                 calls: list[asyncio.Task[None]] = []
-                while result is None and (line := self._struck(await child.stdout.readline())):
-                    if not (line.startswith(b'{"') and line.endswith(b"}\n")):
-                        with self._log.open("ab") as log:
-                            log.write(line)
-                    elif "note" in (message := json.loads(line)):
+                while result is None and (line := await next_message(reader)):
+                    if "note" in (message := json.loads(self._struck(line))):
                         counterpart.note(message["note"], message["text"])
                     elif "call" in message:
-                        calls = [
-                            *(call for call in calls if not call.done()),
-                            group.create_task(answer(message)),
-                        ]
+                        calls = [call for call in calls if not call.done()]
+                        calls.append(group.create_task(answer(message)))
                     else:
                         result = RESULT.validate_python(message["result"])
                 for call in calls:
@@ -93,7 +124,7 @@ class Provers:
             raise failures.exceptions[0] from None
         finally:
             if result:
-                self._idle.append(child)
+                self._idle[kind].append((reader, writer))
             else:
-                await child.close()
+                writer.transport.abort()
         return result or Result(Outcome.UNDECIDED, f"its prover ended unexpectedly (see {self._log})")

@@ -17,8 +17,8 @@ _WATCHED = '(read _ <"/dev/fd/$0"; kill -9 0) </dev/null >/dev/null 2>&1 & exec 
 
 class Child:
     def __init__(self, process: asyncio.subprocess.Process, lifeline: int) -> None:
-        assert process.stdin and process.stdout
-        self.process, self.stdin, self.stdout = process, process.stdin, process.stdout
+        assert process.stdout
+        self.process, self.stdout = process, process.stdout
         self._lifeline: int | None = lifeline
 
     @classmethod
@@ -28,12 +28,13 @@ class Child:
         env: Mapping[str, str],
         cwd: Path,
         stderr: int = asyncio.subprocess.STDOUT,
+        stdin: int = asyncio.subprocess.PIPE,
     ) -> "Child":
         watched, lifeline = os.pipe()
         try:
             process = await asyncio.create_subprocess_exec(
                 *("/bin/sh", "-c", _WATCHED, str(watched), *command),
-                stdin=asyncio.subprocess.PIPE,
+                stdin=stdin,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=stderr,
                 env=env,
@@ -48,6 +49,11 @@ class Child:
         finally:
             os.close(watched)
         return cls(process, lifeline)
+
+    @property
+    def stdin(self) -> asyncio.StreamWriter:
+        assert self.process.stdin
+        return self.process.stdin
 
     @property
     def alive(self) -> bool:
@@ -69,7 +75,8 @@ class Child:
                 os.killpg(self.process.pid, signal.SIGKILL)
             os.close(self._lifeline)
             self._lifeline = None
-            self.stdin.close()
+            if self.process.stdin:
+                self.stdin.close()
 
     async def close(self) -> None:
         self.kill()

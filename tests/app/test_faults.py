@@ -41,7 +41,7 @@ def test_a_killed_prover_and_checker_and_a_closed_terminal(project, model):
     process = project.start("prove", "A.lean", **QUICK)
     until(lambda: len(model.requests) == 2)
     for child in descendants(process):
-        if child.name() in ("Checker", "lean") or "formalize.agents.worker" in child.cmdline()[-1:]:
+        if child.name() in ("Checker", "lean") or "formalize.agents.nursery" in child.cmdline()[-1:]:
             child.kill()
     until(lambda: len(model.requests) == 3)
     children = descendants(process)
