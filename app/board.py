@@ -6,6 +6,8 @@ from pydantic import TypeAdapter
 
 from ..core.blueprint import Blueprint
 from ..core.board import Card, Run
+from ..core.derived import differing
+from ..core.node import Node
 from ..store.store import Store
 from ..store.tables import Shown
 
@@ -19,9 +21,12 @@ class Board:
     run: Run = field(default_factory=Run)
     version: int = 0
 
-    def blueprint(self) -> Blueprint:
+    def nodes(self) -> dict[str, Node]:
         nodes = sorted((card.node for card in self.cards.values()), key=lambda node: (node.file, node.line))
-        return Blueprint(nodes, self.faults)
+        return {node.name: node for node in nodes}
+
+    def blueprint(self) -> Blueprint:
+        return Blueprint(self.nodes().values(), self.faults)
 
     def follow(self, store: Store) -> set[str]:
         """Catches up with the store. Returns the names whose cards changed."""
@@ -51,10 +56,11 @@ class Publisher:
 
     def publish(self, board: Board) -> None:
         shown = self._shown
-        values = dict.fromkeys(shown.cards.keys() - board.cards.keys(), "")
-        for name, card in board.cards.items():
-            if (old := shown.cards.get(name)) is not card and old != card:
-                values[name] = _CARD.dump_json(card, exclude_defaults=True).decode()
+        values = {
+            name: _CARD.dump_json(card, exclude_defaults=True).decode() if card else ""
+            for name in differing(board.cards, shown.cards)
+            if (card := board.cards.get(name)) != shown.cards.get(name)
+        }
         version = shown.version + bool(values)
         self._store.put(
             Shown, ({"name": name, "version": version, "value": value} for name, value in values.items())

@@ -1,6 +1,8 @@
 """What each rung is told about its node."""
 
 import json
+from collections.abc import Iterator
+from itertools import chain, takewhile
 
 from ..agents.job import Brief, Item, Job, Model
 from ..core.agenda import Situation, Task
@@ -18,49 +20,65 @@ DEFINITIONS, KNOWN = 40_000, 25
 RELEVANT = 300
 
 
+def _unproved(session: Session, situation: Situation, name: str) -> list[Node]:
+    """Of the nodes that its proof or its disproof can see."""
+    return session.blueprint.ordered(
+        situation.standings.unproved.intersection(session.snapshot.within_sight(name))
+    )
+
+
 def terms(session: Session, situation: Situation, task: Task) -> Terms:
     blueprint, node = session.blueprint, session.blueprint[task.node]
-    bad = [name for name in blueprint.nodes if situation.status(name) in (Status.BROKEN, Status.REFUTED)]
-    banned = dict.fromkeys(blueprint.affected(bad), "is broken or false, or rests on something that is")
+    banned = dict.fromkeys(situation.standings.unsound(), "is broken or false, or rests on something that is")
     banned |= dict.fromkeys(blueprint.affected(task.without), "has no proof in sight")
     if situation.by_agent(node.name) or any(map(situation.by_agent, node.listed)):
-        others = blueprint.unfinished - blueprint.under(node.parents)
-        banned |= {name: "is neither proved nor a parent" for name in others if name not in banned}
+        others = blueprint.unfinished.intersection(session.snapshot.within_sight(node.name))
+        banned = (
+            dict.fromkeys(others - blueprint.under(node.parents), "is neither proved nor a parent") | banned
+        )
     theorems = {
-        blueprint[n].lean_name: why
-        for n, why in banned.items()
-        if blueprint[n].kind == "theorem" and n != node.name
+        other.lean_name: banned[other.name]
+        for other in blueprint.ordered(banned)
+        if other.kind == "theorem" and other is not node
     }
     return Terms(session.settings.policy, theorems, session.settings.check_seconds)
 
 
 def _relevant(session: Session, node: Node) -> list[Node]:
     """Earlier theorems about what the node is about, its parents and the nearest first."""
-    subjects = session.blueprint.definitions(node.name) | set(node.about)
-    theorems = [other for other in reversed(session.snapshot.visible(node.name)) if other.kind == "theorem"]
-    related = [
-        other
-        for other in theorems
-        if other.name in node.parents
-        or subjects.intersection(other.about)
-        or (not other.about and other.module == node.module)
-    ]
-    return sorted(
-        related, key=lambda other: (other.name not in node.parents, not other.about and bool(subjects))
-    )[:RELEVANT]
+    blueprint, earlier = session.blueprint, session.snapshot.earlier(node.name)[::-1]
+    subjects = blueprint.definitions(node.name) | set(node.about)
+    parents = set(node.parents)
+
+    def nearest_first() -> Iterator[Node]:
+        return map(blueprint.nodes.__getitem__, earlier)
+
+    found = chain(
+        (blueprint[name] for name in filter(parents.__contains__, earlier)),
+        (other for other in nearest_first() if subjects.intersection(other.about)) if subjects else (),
+        (
+            other
+            for other in takewhile(lambda other: other.module == node.module, nearest_first())
+            if not other.about
+        ),
+    )
+    theorems: dict[str, Node] = {}
+    for other in takewhile(lambda _: len(theorems) < RELEVANT, found):
+        if other.kind == "theorem":
+            theorems[other.name] = other
+    return list(theorems.values())
 
 
-def _lemmas(session: Session, situation: Situation, node: Node, banned: dict[str, str]) -> Lemmas:
+def _lemmas(session: Session, node: Node, banned: dict[str, str], unproved: list[Node]) -> Lemmas:
     usable = [other for other in _relevant(session, node) if other.lean_name not in banned]
-    unproved = [
-        other.lean_name
-        for other in session.blueprint.nodes.values()
-        if other.kind == "theorem" and situation.status(other.name) != Status.PROVED
-    ]
+    pending = {other.name for other in unproved}
+    own = {node.lean_name, *node.uses}
     return Lemmas(
-        tuple(other.lean_name for other in usable if situation.status(other.name) == Status.PROVED),
-        tuple(other.lean_name for other in usable if situation.status(other.name) != Status.PROVED),
-        tuple(name for name in unproved if name not in {node.lean_name, *node.uses}),
+        tuple(other.lean_name for other in usable if other.name not in pending),
+        tuple(other.lean_name for other in usable if other.name in pending),
+        tuple(
+            other.lean_name for other in unproved if other.kind == "theorem" and other.lean_name not in own
+        ),
     )
 
 
@@ -167,14 +185,15 @@ async def job(
     session: Session, situation: Situation, task: Task, models: dict[str, Model], seconds_left: float
 ) -> Job:
     settings, node = session.settings, session.blueprint[task.node]
-    agreed, unproved = terms(session, situation, task), plans.unproved(session, session.snapshot)
+    agreed, pending = terms(session, situation, task), _unproved(session, situation, node.name)
+    unproved = {other.lean_name: plans.UNPROVED for other in pending}
     seconds = (
         min(settings.search_seconds, seconds_left - 3)
         if task.rung == Rung.SEARCH
         else settings.automation_seconds
     )
     negation = "" if task.without else plans.negation(session.snapshot, node.name, unproved)
-    lemmas = _lemmas(session, situation, node, agreed.banned)
+    lemmas = _lemmas(session, node, agreed.banned, pending)
     if task.rung.paid:
         told = await brief(session, situation, task, agreed.banned)
     else:

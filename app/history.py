@@ -1,13 +1,15 @@
 """The attempts, notes and authorship of the nodes, kept in memory as well as in the store."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from sqlmodel import col
 
 from ..core.blueprint import Blueprint
-from ..core.ladder import Outcome, Rung, Tried
+from ..core.derived import Derived
+from ..core.ladder import Outcome, Rung, Tried, mark
 from ..core.node import Node
+from ..core.standings import Standing
 from ..core.text import digest
 from ..store.store import Store
 from ..store.tables import Attempt, Note, Reply, Written
@@ -23,17 +25,17 @@ class History:
         # Whoever holds the project's lock is the only one who can be running anything.
         store.change(Attempt, col(Attempt.outcome) == Outcome.RUNNING, outcome=Outcome.INTERRUPTED)
         self.attempts: dict[str, list[Attempt]] = {}
-        self.tried: dict[str, list[Tried]] = {}
         for attempt in store.rows(Attempt):
             self.attempts.setdefault(attempt.node, []).append(attempt)
-        for name in self.attempts:
-            self._digest(name)
+        # These two are replaced and never changed in place, so that what is derived from them sees the change.
+        self.tried = {name: self._tried(name) for name in self.attempts}
         self._written: dict[str, dict[str, str]] = {}
         for row in store.rows(Written):
             self._written.setdefault(row.name, {})[row.digest] = row.author
+        self._authors, self._marks = Derived[str](), Derived[Standing]()
 
-    def _digest(self, name: str) -> None:
-        self.tried[name] = [
+    def _tried(self, name: str) -> list[Tried]:
+        return [
             Tried(Rung(a.rung), Outcome(a.outcome), a.question, a.surroundings, a.diagnosis, a.last)
             for a in self.attempts[name]
             if not a.void and a.rung != Rung.PARTNER
@@ -50,7 +52,8 @@ class History:
             self._store.remove(Reply, col(Reply.attempt) == attempt.id)
         if all(other is not attempt for other in self.attempts.setdefault(attempt.node, [])):
             self.attempts[attempt.node].append(attempt)
-        self._digest(attempt.node)
+        if (tried := self._tried(attempt.node)) != self.tried.get(attempt.node):
+            self.tried = self.tried | {attempt.node: tried}
 
     def of(self, name: str) -> list[Attempt]:
         return self.attempts.get(name, [])
@@ -75,15 +78,25 @@ class History:
         texts = self._written.get(node.name)
         return texts.get(_fingerprint(node), "") if texts else ""
 
-    def authors(self, blueprint: Blueprint) -> dict[str, str]:
-        names = [name for name in self._written if name in blueprint]
-        return {name: author for name in names if (author := self.author(blueprint[name]))}
+    def authors(self, blueprint: Blueprint) -> Mapping[str, str]:
+        return self._authors.of(
+            lambda name: self.author(blueprint[name]) or None, blueprint.nodes, self._written
+        )
+
+    def marks(self, blueprint: Blueprint) -> Mapping[str, Standing]:
+        """The nodes with holes that past attempts have settled."""
+
+        def settled(name: str) -> Standing | None:
+            return mark(blueprint[name], self.tried.get(name, ())) if blueprint[name].holes else None
+
+        return self._marks.of(settled, blueprint.nodes, self.tried)
 
     def credit(self, nodes: Iterable[tuple[Node, str]]) -> None:
         rows = [{"name": node.name, "digest": _fingerprint(node), "author": author} for node, author in nodes]
         self._store.put(Written, rows)
         for row in rows:
-            self._written.setdefault(row["name"], {})[row["digest"]] = row["author"]
+            texts = self._written.get(row["name"], {}) | {row["digest"]: row["author"]}
+            self._written = self._written | {row["name"]: texts}
 
     def notes(self, name: str, *kinds: str) -> list[Note]:
         return self._store.rows(Note, Note.node == name, col(Note.kind).in_(kinds), ~col(Note.undone))

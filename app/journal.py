@@ -8,8 +8,8 @@ from pydantic import TypeAdapter
 from sqlmodel import col
 
 from ..core import patch
-from ..core.blueprint import Standing
 from ..core.errors import Problem
+from ..core.standings import Standings
 from ..lean import source
 from ..lean.nodes import Snapshot
 from ..store.store import Store
@@ -25,20 +25,17 @@ class Stale(Exception):
     """A file changed after it was read."""
 
 
-def describe(
-    revision: Revision, texts: Texts, before: Mapping[str, Standing], after: Mapping[str, Standing]
-) -> Revision:
+def describe(revision: Revision, texts: Texts, before: Standings, after: Standings) -> Revision:
     hunks = {file: patch.record(old, patch.between(old, new)) for file, (old, new) in texts.items()}
     revision.patches = PATCHES.dump_json(hunks).decode()
     revision.diff = diff(texts)
+    changed = after.since(before) if before else set[str]()
     statuses = {
-        name: now.status
-        for name, now in after.items()
-        if name not in before or before[name].status != now.status
+        node.name: after[node.name].status
+        for node in after.blueprint.ordered(changed)
+        if node.name not in before or before[node.name].status != after[node.name].status
     }
-    revision.statuses = (
-        json.dumps(statuses | dict.fromkeys(before.keys() - after.keys(), "")) if before else "{}"
-    )
+    revision.statuses = json.dumps(statuses | {name: "" for name in sorted(changed) if name not in after})
     return revision
 
 
@@ -58,9 +55,7 @@ class Journal:
         self._seen[file] = text
         self._store.remember(f"text {file}", "", text)
 
-    def notice_saves(
-        self, snapshot: Snapshot, before: Mapping[str, Standing], after: Mapping[str, Standing]
-    ) -> list[str]:
+    def notice_saves(self, snapshot: Snapshot, before: Standings, after: Standings) -> list[str]:
         """Records the person's edits to the files that have, or had, work in them."""
         blueprint = snapshot.blueprint
         followed = {blueprint[name].file for name in blueprint.under(blueprint.unfinished)}

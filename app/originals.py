@@ -14,11 +14,11 @@ from ..core.errors import Problem
 from ..core.node import Node
 from ..lean import source
 from ..lean.anchors import anchors
+from ..lean.assembly import Assembler
 from ..lean.install import Say
 from ..lean.lakefile import Manifest
 from ..lean.launcher import Launcher
 from ..lean.module import Cache
-from ..lean.nodes import Assembler
 from ..lean.pool import Limits
 from ..lean.project import Location
 from ..lean.reader import Reader

@@ -103,6 +103,9 @@ async def reset_broken(rewrite: Rewrite, spare: Collection[str] = ()) -> None:
 async def prune(rewrite: Rewrite, operators_too: bool = False) -> None:
     """Removes the agents' lemmas that this change leaves with no user."""
     old, new, session = rewrite.before.blueprint, rewrite.after.blueprint, rewrite.session
+    changed = [old[name] for name in new.changed(old) if name in old]
+    if all(was.name in new and set(was.parents) <= set(new[was.name].parents) for was in changed):
+        return
     authors = session.history.authors(old)
     ours = {n for n, author in authors.items() if n in new and (operators_too or author != OPERATOR)}
     ours -= session.targets.present.keys()

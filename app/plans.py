@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from ..core.agenda import OPERATOR
 from ..core.blueprint import resolve
 from ..core.errors import Problem, Refused
-from ..core.node import SORRY, Status
+from ..core.node import SORRY
 from ..core.patch import Edit
 from ..core.plan import Draft, Lemma, cited, citing, complaints, docstring, placeholder_comment
 from ..lean import counterexample
@@ -24,6 +24,7 @@ from .session import Session
 DRAFT = TypeAdapter(Draft)
 PLACEHOLDER = " := by\n  sorry"
 TESTING_SECONDS = 1.5
+UNPROVED = "is not proved"
 
 
 @dataclass(frozen=True)
@@ -245,9 +246,8 @@ async def rewrite_for(session: Session, root: str, draft: Draft, author: str, ki
 
 def unproved(session: Session, snapshot: Snapshot) -> dict[str, str]:
     """What a disproof may not use."""
-    standings = session.standings(of=snapshot)
-    nodes = snapshot.blueprint.nodes.values()
-    return {node.lean_name: "is not proved" for node in nodes if standings[node.name].status != Status.PROVED}
+    nodes = snapshot.blueprint.ordered(session.standings(of=snapshot).unproved)
+    return {node.lean_name: UNPROVED for node in nodes}
 
 
 def negation(snapshot: Snapshot, name: str, banned: dict[str, str]) -> str:

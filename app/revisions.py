@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ..core import patch
 from ..core.errors import Refused
-from ..core.node import Status
+from ..core.node import Node, Status
 from ..core.patch import Edit
 from ..lean import source
 from ..lean.nodes import Snapshot
@@ -81,44 +81,42 @@ class Rewrite:
     def diff(self) -> str:
         return journal.diff(self.files)
 
+    def changed(self) -> list[Node]:
+        """At least the nodes of `after` that are new or altered."""
+        return self.after.blueprint.ordered(self.after.blueprint.changed(self.before.blueprint))
+
     def broken(self) -> list[str]:
         old = self.before.blueprint
-        return [
-            n
-            for n, node in self.after.blueprint.nodes.items()
-            if node.errors and not (n in old and old[n].errors)
-        ]
+        return [n.name for n in self.changed() if n.errors and not (n.name in old and old[n.name].errors)]
 
     def reopens(self) -> list[str]:
         """The nodes that had a proof, and would have none."""
         before, after = self.session.standings(), self.session.standings(of=self.after)
         done = (Status.PROVED, Status.CONDITIONAL)
-        return [
-            n
-            for n, now in after.items()
-            if n in before and before[n].status in done and now.status not in done
-        ]
+        names = [node.name for node in after.blueprint.ordered(after.since(before))]
+        return [n for n in names if n in before and before[n].status in done and after[n].status not in done]
 
     def validate(self, may_break: Collection[str] = ()) -> None:
         """Raises `Refused` if anything but what it meant to change is different."""
         old, new = self.before.blueprint, self.after.blueprint
         faults = [new[name].errors[0] for name in self.broken() if name not in may_break]
         faults += new.faults[-1:] if len(new.faults) > len(old.faults) else ()
-        added = [node for name, node in new.nodes.items() if name not in old]
+        added = [node for node in self.changed() if node.name not in old]
         faults += [
             f"The name `{node.lean_name}` is taken."
             for node in added
             if node.lean_name in old or "@" in node.name
         ]
-        for name, was in old.nodes.items():
-            if name in self.restated or was.errors or faults or (now := new.nodes.get(name)) is was:
+        for was in old.ordered(new.changed(old)):
+            name, now = was.name, new.nodes.get(was.name)
+            if name in self.restated or was.errors or faults:
                 continue
             if now is None:
                 faults.append(f"It would remove `{name}`.")
             # A new name can capture a word of a later declaration. A `sorry` term holds its own line number.
             elif added and name != self.node and not now.errors and "sorry" not in was.statement:
                 if now.type_hash != was.type_hash or (
-                    now.kind != "theorem" and set(now.about) - set(old.nodes)
+                    now.kind != "theorem" and not all(map(old.__contains__, now.about))
                 ):
                     faults.append(f"A new name would change what `{name}` says. Choose another.")
         if faults:
@@ -126,9 +124,11 @@ class Rewrite:
 
     def apply(self, effects: Collection[Effect] = (), reverses: int | None = None) -> Revision:
         """Raises `Stale` if the person has saved one of the files meanwhile."""
-        session, old, new = self.session, self.before.blueprint, self.after.blueprint
+        session, old = self.session, self.before.blueprint
         history = session.history
-        touched = [node for name, node in new.nodes.items() if name not in old or old[name].text != node.text]
+        touched = [
+            node for node in self.changed() if node.name not in old or old[node.name].text != node.text
+        ]
         revision = Revision(
             author=self.author,
             kind=self.kind,

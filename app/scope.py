@@ -1,6 +1,7 @@
 """The part of the blueprint that a run works on."""
 
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from ..core.errors import Problem
@@ -31,9 +32,7 @@ class Scope:
 
     def nodes(self, session: Session) -> set[str]:
         blueprint, targets = session.blueprint, session.targets.present
-        dropped = {
-            row.name for row in session.targets.rows.values() if row.dropped or row.review == "pending"
-        }
+        dropped = session.targets.resting
         # A file's lemmas are work even if only other files use them.
         wanted = blueprint.under(
             [*(targets.keys() - dropped), *(blueprint.unfinished - blueprint.under(dropped))]
@@ -45,6 +44,16 @@ class Scope:
         skipped = {name for name in wanted if name in self.skip or blueprint[name].file in self.skip}
         kept = blueprint.under(name for name in wanted - blueprint.under(skipped)) if skipped else wanted
         return {name for name in (kept & wanted) - skipped if file in (None, blueprint[name].file)}
+
+    def work(self, session: Session) -> frozenset[str]:
+        """The nodes in scope that rest on a hole."""
+        blueprint, file = session.blueprint, session.location.file
+        if self.only or self.skip or session.targets.resting:
+            return blueprint.unfinished & self.nodes(session)
+        if not file:
+            return blueprint.unfinished
+        homes = [name for name, module in session.snapshot.modules.items() if module.file == file]
+        return blueprint.unfinished.intersection(chain(*map(session.snapshot.names.__getitem__, homes)))
 
     def goals(self, session: Session, worked: set[str]) -> list[str]:
         """The targets in scope, and whatever else was `worked` on that none of those uses."""

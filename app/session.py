@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING
 
 from sqlmodel import col
 
-from ..core.blueprint import Blueprint, Standing, resolve
-from ..core.board import Card, Run
+from ..core.blueprint import Blueprint, resolve
+from ..core.board import Run
 from ..core.errors import Problem
-from ..core.ladder import mark
-from ..core.node import Node, Status
+from ..core.standings import Standing, Standings
+from ..lean.assembly import Assembler
 from ..lean.bench import Desk
 from ..lean.install import Say
 from ..lean.launcher import Launcher
-from ..lean.nodes import GUIDES, Assembler, Origin, Snapshot
+from ..lean.nodes import GUIDES, Origin, Snapshot
 from ..lean.project import Location
 from ..lean.reader import Reader
 from ..lean.resident import Failure
@@ -28,6 +28,7 @@ from ..store.store import Store
 from ..store.tables import Request
 from . import guidance
 from .board import Board, announce
+from .cards import Dealer
 from .history import History
 from .journal import Journal
 from .occupancy import disown_foreign, occupy
@@ -54,7 +55,7 @@ class Session:
         self.journal = Journal(store, location.root)
         self.targets = Targets(store, workspace)
         self._assembler = Assembler()
-        self.snapshot = Snapshot({}, Blueprint(()), {})
+        self.snapshot = self._assembler.snapshot({})
         # Held while the files are read or written.
         self.lock = asyncio.Lock()
         # When the person last saved each file, while this session was open.
@@ -62,7 +63,7 @@ class Session:
         # Files that a command has named. Outside a Lake library, these are the project.
         self._named: list[str] = json.loads(store.recall("files") or "[]")
         self._opened: set[str] = set(json.loads(store.recall("opened") or "[]"))
-        self._cards: dict[str, Card] = {}
+        self._dealer = Dealer(self.targets)
         self._server: LanguageServer | None = None
 
     @property
@@ -138,13 +139,11 @@ class Session:
         """The project as it would be with `texts`, by module. Finished modules are trusted unless it `restates`."""
         modules = self.snapshot.modules
         current = {name: module.source.raw for name, module in modules.items()}
-        unfinished = {self.blueprint[name].module for name in self.blueprint.unfinished}
-        trusted = (
-            {}
-            if restates or imports
-            else {n: m for n, m in modules.items() if n not in {*texts, *unfinished}}
-        )
         if not imports:
+            others = () if restates else modules.keys() - texts.keys()
+            trusted = {
+                n: modules[n] for n in others if self.blueprint.unfinished.isdisjoint(self.snapshot.names[n])
+            }
             return self._assembler.snapshot(await self.reader.read(current | dict(texts), trusted))
         try:
             await self._survey(current | dict(texts))
@@ -168,42 +167,17 @@ class Session:
             return file in (None, blueprint[name].file) and not self.history.author(blueprint[name])
 
         await self.targets.update(self.snapshot, eligible, named_targets)
-        if not (holed := {name for name, node in blueprint.nodes.items() if node.holes}) <= self._opened:
-            self._opened |= holed
+        if not blueprint.holed <= self._opened:
+            self._opened |= blueprint.holed
             self.store.remember("opened", "", json.dumps(sorted(self._opened)))
 
-    def standings(
-        self, live: Mapping[str, Standing] | None = None, of: Snapshot | None = None
-    ) -> dict[str, Standing]:
-        blueprint, tried = (of or self.snapshot).blueprint, self.history.tried
-        holed = [node for node in blueprint.nodes.values() if node.holes and node.name in tried]
-        marks = {node.name: found for node in holed if (found := mark(node, tried[node.name]))}
-        return blueprint.standings(self.settings.policy, marks | dict(live or {}))
+    def standings(self, live: Mapping[str, Standing] | None = None, of: Snapshot | None = None) -> Standings:
+        blueprint = (of or self.snapshot).blueprint
+        marks = self.history.marks(blueprint)
+        return Standings(blueprint, self.settings.policy, {**marks, **live} if live else marks)
 
-    def board(self, standings: Mapping[str, Standing] | None = None) -> Board:
-        standings, targets = standings or self.standings(), self.targets
-        authors = self.history.authors(self.blueprint)
-        cards: dict[str, Card] = {}
-        for name, node in self.blueprint.nodes.items():
-            row, old = targets.present.get(name), self._cards.get(name)
-            rest = (standings[name].status, standings[name].reason, row is not None, authors.get(name, ""))
-            if (
-                row is None
-                and old
-                and old.node is node
-                and (old.status, old.reason, old.target, old.author) == rest
-            ):
-                cards[name] = old
-            else:
-                differences = targets.differences.get(name, ()) if row else ()
-                cards[name] = Card(node, *rest, differences)
-        for row in targets.missing:
-            reason = "this target is gone from the files: restore it, or `formalize drop` it"
-            cards[row.name] = Card(
-                Node(row.name, "theorem", row.module, row.file, 1, "", ""), Status.BROKEN, reason, True
-            )
-        self._cards = cards
-        return Board(cards, self.blueprint.faults)
+    def board(self, standings: Standings | None = None) -> Board:
+        return self._dealer.board(standings or self.standings(), self.history.authors(self.blueprint))
 
 
 @asynccontextmanager

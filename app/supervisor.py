@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..agents.job import Result
-from ..core.agenda import Situation, Task, agenda
-from ..core.blueprint import Standing
+from ..core.agenda import Memory, Situation, Task, agenda
 from ..core.board import Activity, Run
 from ..core.errors import Problem, Refused
 from ..core.ladder import Outcome, Rung
 from ..core.node import Status
+from ..core.standings import Standing
 from ..lean.resident import Failure, Undecided
 from ..store.tables import Attempt
 from .attempts import Attempts
@@ -69,7 +69,9 @@ class Supervisor:
         self.phase = ""
         # Every node in scope that has had a hole during this run.
         self.worked: set[str] = set()
-        self.board, self.queue = Board(), list[Task]()
+        self.board, self._memory = Board(), Memory()
+        # Whether anything is being done, or could be.
+        self._has_work = False
 
     def require_model(self) -> None:
         session, settings = self.session, self.session.settings
@@ -118,29 +120,22 @@ class Supervisor:
             for p in self.scribe.waiting
             if p.kind in ("proof", "plan")
         }
-        scope = self.scope.nodes(session)
+        scope = self.scope.work(session)
+        self.worked |= scope & blueprint.holed
         # The declarations of a mutual block share their holes, so one of them stands for all.
-        leaders: dict[tuple[str, int], str] = {}
-        holed = [node for node in blueprint.ordered(scope) if node.holes]
-        followers = {
-            n.name
-            for n in holed
-            if leaders.setdefault((n.module, session.snapshot.places[n.name]), n.name) != n.name
-        }
-        self.worked.update(node.name for node in holed)
-        given_up = {name for name, count in self._undecided.items() if count >= UNDECIDED_LIMIT}
-        conditional = (blueprint[name] for name in blueprint.unfinished if not blueprint[name].holes)
+        aside = {name for group in session.snapshot.groups for name in [n for n in group if n in scope][1:]}
+        aside |= {name for name, count in self._undecided.items() if count >= UNDECIDED_LIMIT}
         return Situation(
-            blueprint,
             session.standings(held | live),
             session.history.tried,
             session.history.authors(blueprint),
-            scope - followers - given_up,
+            scope - aside if aside else scope,
             {*held, *(name for each in working for name in each.claims)},
-            {node.name for node in conditional if session.history.fill(node)},
+            session.history.fill,
             self.has_model,
             session.settings.rounds,
             bool(session.settings.prover_command) and session.settings.model != "none",
+            self._memory,
         )
 
     def start(self, situation: Situation, task: Task, question: str = "") -> Running:
@@ -223,12 +218,15 @@ class Supervisor:
         ours = each.attempt.outcome != Outcome.RUNNING or each.task.rung == Rung.PARTNER
         return not ours and (node is None or node.question != each.state or bool(node.errors))
 
-    def _has_room(self, task: Task) -> bool:
+    def _affords(self, rung: Rung) -> bool:
+        return not (rung.paid and (self.treasury.exhausted or self.fatal))
+
+    def _has_room(self, rung: Rung) -> bool:
         """A free rung is all Lean's work. More of those than checkers would only take the checkers from each other."""
         settings = self.session.settings
         free = sum(not each.task.rung.paid for each in self.running.values())
-        seated = task.rung.paid or bool(settings.cluster) or free < settings.limits.checkers
-        return seated and len(self.running) < settings.workers
+        seated = rung.paid or bool(settings.cluster) or free < self.session.workspace.limits.checkers
+        return seated and self._affords(rung) and len(self.running) < settings.workers
 
     async def _step(self) -> None:
         if self._files_changed and not self._reading:
@@ -239,11 +237,10 @@ class Supervisor:
         await self.stop([each for each in self.running.values() if self._outdated(each)])
         self.scribe.expire()
         situation = self.situation()
-        affordable = not (self.treasury.exhausted or self.fatal)
-        self.queue = [task for task in agenda(situation) if affordable or not task.rung.paid]
         if not (self.paused or self.unreadable or self.fatal or self._reading):
-            for task in filter(self._has_room, self.queue):
+            for task in agenda(situation, self._has_room):
                 self.start(situation, task)
+        self._has_work = bool(self.running or next(agenda(situation, self._affords), None))
         nodes = self.session.blueprint.nodes
         self.session.workspace.pool.wanted = {
             nodes[each.task.node].module for each in self.running.values() if each.task.node in nodes
@@ -259,7 +256,7 @@ class Supervisor:
         )
         spent = "The budget is spent. Raise it to go on." if self.treasury.exhausted else ""
         self.board.run = Run(
-            self.phase or ("paused" if resting else "running" if self.running or self.queue else "idle"),
+            self.phase or ("paused" if resting else "running" if self.running or self._has_work else "idle"),
             self.fatal or self.unreadable or spent,
             self.scope.describe(self.session),
             settings.roles()["prover"].name if self.has_model else "none",
@@ -283,7 +280,7 @@ class Supervisor:
         waits = self.scribe.pending()
         blocked = self.fatal or self.unreadable
         busy = self.running or self._chores or self._files_changed or self._wake.is_set()
-        return not busy and bool(blocked or not (self.queue or waits or self.paused))
+        return not busy and bool(blocked or not (self._has_work or waits or self.paused))
 
     async def run(self, until_rest: bool = True) -> None:
         """Returns at the time limit, or with `until_rest` once there is nothing more to do alone."""

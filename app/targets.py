@@ -28,6 +28,11 @@ class Targets:
         self.missing: list[Target] = []
         self.differences: dict[str, tuple[Difference, ...]] = {}
         self._now: dict[str, tuple[str, Anchor | None]] = {}
+        # The rows by node, the dropped ones too, and the snapshot for which that holds.
+        self._known: dict[str, Target] = {}
+        self._updated: Snapshot | None = None
+        # The keys of those that are dropped, or wait for their review.
+        self.resting: set[str] = set()
 
     def _node(self, row: Target, snapshot: Snapshot) -> str | None:
         """A name gains or loses its `@Module` as another module declares it too."""
@@ -42,27 +47,25 @@ class Targets:
         self, snapshot: Snapshot, eligible: Callable[[str], bool], named: Collection[str] = ()
     ) -> None:
         """Makes targets of the `named` nodes, and of the `eligible` ones that rest on a hole and have no user."""
-        blueprint = snapshot.blueprint
-        rows = [row for row in self.rows.values() if not self._is_elsewhere(row, snapshot)]
-        known = {name: row for row in rows if (name := self._node(row, snapshot))}
+        blueprint, last, self._updated = snapshot.blueprint, self._updated, None
+        if last and last.names == snapshot.names:
+            altered, candidates = blueprint.changed(last.blueprint), blueprint.may_be_summits(last.blueprint)
+        else:
+            self._match(snapshot)
+            altered, candidates = set(blueprint.nodes), blueprint.unfinished
         wanted = [resolve(name, blueprint.nodes) for name in named]
-        unused = [name for name in blueprint.unfinished if name not in known and eligible(name)]
-        fresh = [
-            name
-            for name in blueprint.summits(unused)
-            if not blueprint[name].errors or blueprint[name].type_hash
-        ]
-        changed: list[Target] = []
-        for name in (*wanted, *fresh):
+        unused = [name for name in candidates if name not in self._known and eligible(name)]
+        wanted += [n for n in blueprint.summits(unused) if not blueprint[n].errors or blueprint[n].type_hash]
+        for name in wanted:
             node = blueprint[name]
-            if name not in known:
+            if name not in self._known:
                 key = f"{node.lean_name}@{node.module}" if name in self.rows else name
-                known[name] = self.rows[key] = Target(name=key, module=node.module, file=node.file)
-            known[name].dropped = False
-            changed.append(known[name])
-        self.present = {name: row for name, row in known.items() if not row.dropped}
-        self.missing = [row for row in rows if not row.dropped and not self._node(row, snapshot)]
-        keys = {name: meaning_key(snapshot, name) for name in self.present}
+                self._known[name] = self.rows[key] = Target(name=key, module=node.module, file=node.file)
+            self._known[name].dropped = False
+        changed = [self._known[name] for name in wanted]
+        if wanted:
+            self._match(snapshot)
+        keys = {name: meaning_key(snapshot, name) for name in altered.union(wanted) if name in self.present}
         stale = [name for name, key in keys.items() if self._now.get(name, ("",))[0] != key]
         found = await anchors(self._workspace, snapshot, stale)
         for name in stale:
@@ -74,21 +77,35 @@ class Targets:
             if anchoring := not row.anchor and name in found and row.review != "pending":
                 row.anchor = ANCHOR.dump_json(found[name]).decode()
             changed += [row] if moved or anchoring else []
-            self.compare(name)
+        self._compare(stale)
         self._store.save(*changed)
+        self._updated = snapshot
+
+    def _match(self, snapshot: Snapshot) -> None:
+        rows = [row for row in self.rows.values() if not self._is_elsewhere(row, snapshot)]
+        self._known = {name: row for row in rows if (name := self._node(row, snapshot))}
+        self.present = {name: row for name, row in self._known.items() if not row.dropped}
+        self.missing = [row for row in rows if not row.dropped and not self._node(row, snapshot)]
+        self._rest()
+
+    def _rest(self) -> None:
+        self.resting = {key for key, row in self.rows.items() if row.dropped or row.review == "pending"}
 
     def await_review(self, node: Node) -> None:
         """Makes a target of an agent's statement. It is neither anchored nor proved until it is approved."""
         row = self.rows.setdefault(node.name, Target(name=node.name, module=node.module, file=node.file))
-        row.anchor, row.dropped, row.review = "", False, "pending"
-        self._store.save(row)
+        self.set(row.name, anchor="", dropped=False, review="pending")
 
     def pending(self) -> list[str]:
         return [name for name, row in self.present.items() if row.review == "pending"]
 
-    def compare(self, name: str) -> None:
-        anchor, now = expectation(self.present[name]).anchor, self._now[name][1]
-        self.differences[name] = tuple(anchor.differences(now)) if anchor and now else ()
+    def _compare(self, names: list[str]) -> None:
+        def differences(name: str) -> tuple[Difference, ...]:
+            anchor, now = expectation(self.present[name]).anchor, self._now[name][1]
+            return tuple(anchor.differences(now)) if anchor and now else ()
+
+        if names:
+            self.differences = self.differences | {name: differences(name) for name in names}
 
     def changed(self) -> list[str]:
         return [name for name in self.present if self.differences.get(name)]
@@ -101,12 +118,12 @@ class Targets:
         amendment = Amendment(target=row.name, before=row.anchor, after=ANCHOR.dump_json(now).decode())
         row.anchor = amendment.after
         self._store.save(amendment, row)
-        self.compare(name)
+        self._compare([name])
         return amendment
 
     def set(self, key: str, **values: object) -> None:
         self.rows[key].sqlmodel_update(values)
         self._store.save(self.rows[key])
-        for name, row in self.present.items():
-            if row.name == key:
-                self.compare(name)
+        self._updated = None
+        self._rest()
+        self._compare([name for name, row in self.present.items() if row.name == key])

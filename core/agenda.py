@@ -1,14 +1,19 @@
 """Which work to start next, over the whole blueprint."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain
 
-from .blueprint import Blueprint, Standing
+from .blueprint import Blueprint
+from .derived import Derived
 from .ladder import Outcome, Rung, Tried, rungs_left
 from .node import Node, Status
+from .standings import Standings
 from .text import digest
 
 OPERATOR = "operator"
+RUNGS = list(Rung)
 
 
 @dataclass(frozen=True)
@@ -23,21 +28,32 @@ class Task:
 
 
 @dataclass(frozen=True)
+class Memory:
+    """Lets the situations of one run share what they have worked out."""
+
+    ladders: Derived[list[Rung]] = field(default_factory=Derived[list[Rung]])
+    ranks: Derived[int] = field(default_factory=Derived[int])
+
+
+@dataclass(frozen=True)
 class Situation:
-    blueprint: Blueprint
-    standings: Mapping[str, Standing]
+    standings: Standings
     history: Mapping[str, Sequence[Tried]]
     # Who wrote each declaration that the person did not.
     authors: Mapping[str, str]
     # The nodes to work on, and those of them that a prover has or whose result waits to be written.
     scope: Collection[str]
     busy: Collection[str] = ()
-    # Nodes whose proof, as it stands, was written by a prover.
-    filled: Collection[str] = ()
+    # Whether a node's proof, as it stands, was written by a prover.
+    filled: Callable[[Node], object] = lambda _: False
     has_model: bool = False
     rounds: int = 8
     has_agent: bool = False
-    _left: dict[str, list[Rung]] = field(default_factory=dict[str, list[Rung]])
+    memory: Memory = field(default_factory=Memory)
+
+    @property
+    def blueprint(self) -> Blueprint:
+        return self.standings.blueprint
 
     def by_agent(self, name: str) -> bool:
         return self.authors.get(name, OPERATOR) != OPERATOR
@@ -49,16 +65,38 @@ class Situation:
             found += [p for p in self.blueprint.parents(name) if self.by_agent(p) and p not in found]
         return found
 
-    def left(self, name: str) -> list[Rung]:
-        node = self.blueprint[name]
-        if name not in self._left:
-            workable = node.holes and not node.errors and not node.needs_data and name in self.scope
+    @cached_property
+    def ladders(self) -> Mapping[str, list[Rung]]:
+        """The rungs left for each node that has any, in scope or not."""
+
+        def rungs(name: str) -> list[Rung] | None:
+            node = self.blueprint[name]
+            if not node.holes or node.errors or node.needs_data:
+                return None
             planned = bool(node.listed) or self.by_agent(name)
-            history = self.history.get(name, ())
-            self._left[name] = (
-                rungs_left(node, history, self.has_model, planned, self.has_agent) if workable else []
+            return (
+                rungs_left(node, self.history.get(name, ()), self.has_model, planned, self.has_agent) or None
             )
-        return self._left[name]
+
+        return self.memory.ladders.of(rungs, self.blueprint.nodes, self.history, self.authors)
+
+    @cached_property
+    def ranks(self) -> Mapping[str, int]:
+        """Of each node's next rung."""
+
+        def rank(name: str) -> int:
+            return self.rank(Task(self.ladders[name][0], name, self.blueprint[name].question))
+
+        return self.memory.ranks.of(rank, self.ladders, self.blueprint.nodes, self.history)
+
+    def rank(self, task: Task) -> int:
+        """Cheap work comes first, along with work that has been started."""
+        history = self.history.get(task.node, ())
+        resumes = any(t.outcome == Outcome.INTERRUPTED and t.question == task.question for t in history)
+        return len(RUNGS) * (task.rung.paid and not resumes) + RUNGS.index(task.rung)
+
+    def left(self, name: str) -> list[Rung]:
+        return self.ladders.get(name, []) if name in self.scope else []
 
     def status(self, name: str) -> Status:
         return self.standings[name].status
@@ -76,10 +114,10 @@ class Situation:
         return not self.by_agent(node.name) and not any(self.left(user.name) for user in users)
 
 
-def _refinement(situation: Situation, root: str, moving: set[str]) -> Task | None:
+def _refinement(situation: Situation, root: str, moving: Callable[[str], bool]) -> Task | None:
     """Once all that can be tried in a plan has been, and some of it failed."""
     blueprint, plan = situation.blueprint, situation.plan(root)
-    if not moving.isdisjoint(plan) or any(blueprint[name].errors for name in plan):
+    if any(map(moving, plan)) or any(blueprint[name].errors for name in plan):
         return None
 
     def failed(name: str) -> bool:
@@ -131,44 +169,61 @@ def _redo(situation: Situation, node: Node) -> Task | None:
     return Task(rungs[0], node.name, again.question, without=bad) if rungs else None
 
 
-def _listed_above(blueprint: Blueprint, name: str) -> list[str]:
-    """A person can list parents in a circle, so only those that come earlier are waited for."""
-    node = blueprint[name]
-    return [p for p in node.listed if blueprint[p].module != node.module or blueprint[p].line < node.line]
+def _next_rung(situation: Situation, name: str) -> Task | None:
+    node, rungs = situation.blueprint[name], situation.left(name)
+    if not rungs or name in situation.busy or (rungs[0].paid and not situation.worth_paying(node)):
+        return None
+    return Task(rungs[0], name, node.question, last=len(rungs) == 1)
 
 
-def agenda(situation: Situation) -> list[Task]:
-    """Cheap work first, then work on what has been started, each in the order of the files."""
-    blueprint = situation.blueprint
-    tasks: list[Task] = []
-    nodes = blueprint.ordered(name for name in blueprint.unfinished if name in situation.scope)
-    for node in nodes:
-        if node.name in situation.busy:
-            continue
-        if rungs := situation.left(node.name):
-            if not rungs[0].paid or situation.worth_paying(node):
-                tasks.append(Task(rungs[0], node.name, node.question, last=len(rungs) == 1))
-        elif node.name in situation.filled and situation.status(node.name) == Status.CONDITIONAL:
-            tasks += filter(None, [_redo(situation, node)])
-    # A search is quicker with proved parents, and those that automation can prove take it only a moment.
-    quick = {task.node for task in tasks if task.rung == Rung.AUTOMATION}
-    quick |= {
-        name for name in situation.busy if name in blueprint and situation.left(name)[:1] == [Rung.AUTOMATION]
-    }
-    moving = {*situation.busy, *(task.node for task in tasks)}
+def _waits(situation: Situation, name: str) -> bool:
+    """A search is quicker with proved parents, and those that automation can prove take it only a moment."""
+    nodes = situation.blueprint.nodes
+    for parent in nodes[name].listed:
+        if situation.left(parent)[:1] == [Rung.AUTOMATION]:
+            # A person can list parents in a circle, so only those that come earlier are waited for.
+            if nodes[parent].module != nodes[name].module or nodes[parent].line < nodes[name].line:
+                return True
+    return False
+
+
+def _aftermath(situation: Situation) -> list[Task]:
+    """What follows from the nodes that have no rung left."""
+    blueprint, scope = situation.blueprint, situation.scope
+    spent = blueprint.holed.difference(situation.ladders)
     tasks = [
-        task for task in tasks if task.rung.paid or quick.isdisjoint(_listed_above(blueprint, task.node))
+        task
+        for node in blueprint.ordered(user for name in spent for user in blueprint.users(name))
+        if node.name in scope and node.name not in situation.busy and situation.filled(node)
+        if situation.status(node.name) == Status.CONDITIONAL and (task := _redo(situation, node))
     ]
-    if situation.has_model:
-        roots = [node.name for node in nodes if not situation.by_agent(node.name)]
-        for root in roots:
-            if task := _refinement(situation, root, moving):
+    taken = {*situation.busy, *(task.node for task in tasks)}
+
+    def moving(name: str) -> bool:
+        return name in taken or bool(_next_rung(situation, name))
+
+    above = blueprint.reached(spent, lambda name: blueprint.users(name) if situation.by_agent(name) else ())
+    for root in blueprint.ordered(above) if situation.has_model else ():
+        if root.name in scope and not situation.by_agent(root.name):
+            if task := _refinement(situation, root.name, moving):
                 tasks.append(task)
-                moving.update(situation.plan(root))
+                taken.update(situation.plan(root.name))
+    return tasks
 
-    def resumes(task: Task) -> bool:
-        history = situation.history.get(task.node, ())
-        return any(t.outcome == Outcome.INTERRUPTED and t.question == task.question for t in history)
 
-    order = list(Rung)
-    return sorted(tasks, key=lambda task: (task.rung.paid and not resumes(task), order.index(task.rung)))
+def agenda(situation: Situation, has_room: Callable[[Rung], bool] = lambda _: True) -> Iterator[Task]:
+    """By rank, then in the order of the files. `has_room` is asked anew after each task, so only those are sought."""
+    if not any(map(has_room, RUNGS)):
+        return
+    ranks, others = situation.ranks, dict[int, list[Task]]()
+    for task in _aftermath(situation):
+        others.setdefault(situation.rank(task), []).append(task)
+    for rank in sorted({*ranks.values(), *others}):
+        rung = RUNGS[rank % len(RUNGS)]
+        names = (
+            name for name in filter(ranks.__contains__, situation.blueprint.nodes) if ranks[name] == rank
+        )
+        ready = names if rung.paid else (name for name in names if not _waits(situation, name))
+        tasks = chain(others.get(rank, ()), filter(None, (_next_rung(situation, name) for name in ready)))
+        while has_room(rung) and (task := next(tasks, None)):
+            yield task

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from .blueprint import Standing
 from .node import Node, Status
+from .standings import Standing
 
 
 class Rung(StrEnum):

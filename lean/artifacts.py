@@ -59,9 +59,13 @@ class Artifacts:
         return all(self._built.get(module) == text for module, text in texts.items())
 
     def place(self, module: Module, kind: str, imports: Iterable[Path]) -> Path:
-        """`kind` is `built`, `stated`, or `exact` for one that has today's line numbers too."""
-        content = module.source.raw if kind == "exact" else ""
-        return self.folder / f"{kind}-{digest(module.reading.interface, content, [p.name for p in imports])}"
+        """`kind` is `built`, `stated`, or `exact` for one that has today's line numbers too.
+
+        A stated module outlives a new lemma among its `imports`, but not their change from one kind to another.
+        """
+        names = [place.name.partition("-")[0] if kind == "stated" else place.name for place in imports]
+        content = module.source.content if kind == "exact" else ""
+        return self.folder / f"{kind}-{digest(module.reading.interface, content, names)}"
 
     def _keep(self, files: Mapping[str, Path], place: Path) -> None:
         staged = place.with_name(f"new-{place.name}")

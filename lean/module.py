@@ -115,7 +115,7 @@ class Outline:
     stubbed: bool = False
     example: bool = False
     naming: Naming | None = None
-    # An example, or a theorem without attributes: it matters only to commands that name it.
+    # An example, or a theorem that has no attributes and defines nothing: it matters only to commands that name it.
     plain: bool = False
     written_name: str | None = None
     incomplete: bool = False
@@ -123,6 +123,10 @@ class Outline:
     # Loading gives either the statements alone, or the whole report.
     stated: tuple[Declaration, ...] = ()
     report: Report | None = None
+
+    @property
+    def declarations(self) -> tuple[Declaration, ...]:
+        return self.report.declarations if self.report else self.stated
 
     def interface(self, text: str) -> str:
         if not (self.stubbed and self.body):
@@ -150,8 +154,9 @@ class Header:
 @dataclass(frozen=True)
 class Reading:
     commands: tuple[Command, ...]
-    # Of all that an importing module can see, and of the same less plain theorems.
+    # Of its own statements and definitions, with all that those can depend on. Its compiled form is filed under this.
     interface: str
+    # Of all that an importing module can see, less plain theorems.
     context: str
     # Read from its compiled file, with one command for each declaration.
     compiled: bool = False
@@ -165,6 +170,8 @@ class Reading:
 class Source:
     unit: Unit
     raw: str
+    # A fingerprint of `raw`.
+    content: str
     header: Header
     imports: tuple[Module, ...]
     # Of the toolchain and the dependencies.
@@ -177,14 +184,19 @@ class Source:
     @cached_property
     def setting(self) -> str:
         """One checker serves every text of a module for as long as this stays the same."""
-        return self.keyed([module.reading.interface for module in self.imports])
+        return self._keyed([module.source.setting + module.reading.interface for module in self.imports])
 
-    def keyed(self, imports: list[str]) -> str:
+    @cached_property
+    def context(self) -> str:
+        """The same, less the imported plain theorems."""
+        return self._keyed([module.reading.context for module in self.imports])
+
+    def _keyed(self, imports: list[str]) -> str:
         return digest(self.environment, self.unit.name, self.unit.options, self.header.key, imports)
 
     @cached_property
     def key(self) -> str:
-        return digest(self.setting, self.raw)
+        return digest(self.setting, self.content)
 
     @cached_property
     def visible(self) -> dict[str, Module]:

@@ -1,23 +1,20 @@
-"""Turns what Lean reported of the modules into the blueprint's nodes."""
+"""The project at one moment: its nodes, and where each stands in its module."""
 
 import re
-import textwrap
-from collections import Counter
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import chain
 
 from pydantic import TypeAdapter
 
 from ..core.blueprint import Blueprint
-from ..core.errors import Problem
-from ..core.node import Hole, Node
+from ..core.node import Node
 from ..core.paper import Guide
 from ..core.text import digest
-from .lakefile import name_parts
-from .module import Command, Declaration, Message, Module, Reference, Site, characters, covered
+from .module import Command, Declaration, Module, characters
 from .splice import Setting
 
-MAX_NODES = 500_000
 GUIDES = TypeAdapter(dict[str, Guide])
 # The comment that may follow a placeholder.
 LISTED = re.compile(r"[ \t]*(?:--[ \t]*uses:(?P<line>[^\n]*)|/-\s*uses:(?P<block>.*?)-/)", re.DOTALL)
@@ -60,11 +57,14 @@ class Origin:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """The project at one moment."""
-
     modules: Mapping[str, Module]
     blueprint: Blueprint
+    # Each node's command, by its number in its module.
     places: Mapping[str, int]
+    # Each module's nodes.
+    names: Mapping[str, tuple[str, ...]]
+    # The nodes with holes that share a command.
+    groups: tuple[tuple[str, ...], ...]
 
     def origin(self, name: str) -> Origin:
         return Origin(self.modules[self.blueprint[name].module], self.places[name])
@@ -73,18 +73,25 @@ class Snapshot:
         lean_name = self.blueprint[name].lean_name
         return next(each for each in declared(self.origin(name).command) if each.name == lean_name)
 
+    def _up_to(self, name: str, index: int) -> list[str]:
+        module = self.modules[self.blueprint[name].module]
+        own = self.names[module.name]
+        imported = chain.from_iterable(
+            self.names[other] for other in self.names if other in module.source.visible
+        )
+        return [*imported, *own[: bisect_left(own, index, key=self.places.__getitem__)]]
+
+    def earlier(self, name: str) -> list[str]:
+        """The nodes that its module imports, and those above its command."""
+        return self._up_to(name, self.places[name])
+
+    def within_sight(self, name: str) -> list[str]:
+        """The earlier nodes, and its own command's."""
+        return self._up_to(name, self.places[name] + 1)
+
     def visible(self, name: str) -> list[Node]:
         """The nodes that a proof of this one may use."""
-        origin = self.origin(name)
-        return [
-            node
-            for node in self.blueprint.nodes.values()
-            if node.kind != "example"
-            and (
-                node.module in origin.module.source.visible
-                or (node.module == origin.module.name and self.places[node.name] < origin.index)
-            )
-        ]
+        return [node for other in self.earlier(name) if (node := self.blueprint[other]).kind != "example"]
 
 
 def declared(command: Command) -> tuple[Declaration, ...]:
@@ -96,206 +103,3 @@ def declared(command: Command) -> tuple[Declaration, ...]:
     if name and (command.report.errors or outline.incomplete or outline.example):
         return (Declaration(name, "theorem", (), (), (), "", "", (0, 0)),)
     return ()
-
-
-class _Names:
-    """Finds the node that a reference of Lean's, or a name in a placeholder, means."""
-
-    def __init__(self, module: Module, owners: Mapping[str, list[str]]) -> None:
-        self._module, self._owners = module, owners
-
-    def of(self, module: str, name: str) -> str:
-        return name if len(self._owners.get(name, ())) < 2 else f"{name}@{module}"
-
-    def _find(self, name: str, home: str) -> str | None:
-        owners = self._owners.get(name, [])
-        seen = [m for m in owners if m == home] or [m for m in owners if m in self._module.source.visible]
-        return self.of(seen[-1], name) if seen else None
-
-    def resolve(self, references: tuple[Reference, ...]) -> tuple[str, ...]:
-        found: set[str] = set()
-        for module, name in references:
-            # A constructor or an equation lemma stands for its declaration.
-            while name and not (node := self._find(name, module)):
-                name = name.rpartition(".")[0]
-            if name and (node := self._find(name, module)):
-                found.add(node)
-        return tuple(sorted(found))
-
-    def listed(self, name: str, user: str) -> str | None:
-        scopes = [".".join(user.split(".")[:depth]) for depth in range(len(name_parts(user)) - 1, 0, -1)]
-        candidates = [*(f"{scope}.{name}" for scope in scopes), name]
-        found = next(
-            filter(None, (self._find(candidate, self._module.name) for candidate in candidates)), None
-        )
-        ends = (
-            ()
-            if found
-            else (self._find(o, self._module.name) for o in self._owners if o.endswith(f".{name}"))
-        )
-        return found or next(filter(None, ends), None)
-
-
-def _prose(command: Command) -> str:
-    span = command.outline.docstring
-    text = covered(command.text, span).removeprefix("/--").removesuffix("-/") if span else ""
-    first, _, rest = text.strip().partition("\n")
-    return f"{first}\n{textwrap.dedent(rest)}".strip()
-
-
-def _guide(command: Command, sites: list[Site], given: Guide) -> Guide:
-    """Adds what LeanArchitect's attribute and `sorry_using` say."""
-    options = command.outline.architect
-    statement, proof = (
-        "".join(options.get(key, ())).removesuffix("-/").strip() for key in ("statement", "proof")
-    )
-    using = [
-        name
-        for site in sites
-        for name in re.findall(r"[^\s,\[\]]+", covered(command.text, site.span).partition("[")[2])
-    ]
-    uses = (*given.uses, *options.get("uses", ()), *options.get("proofUses", ()), *using)
-    return Guide(statement or given.prose, proof or given.sketch, uses)
-
-
-def _nodes(
-    module: Module, names: _Names, guides: Mapping[str, Guide], faults: list[str]
-) -> Iterator[tuple[Node, int]]:
-    text, line, done = module.source.text, 1, 0
-    seen: set[str] = set()
-    unread = {names.of(module.name, d.name) for command in module.reading.commands for d in declared(command)}
-    for index, command in enumerate(module.reading.commands):
-        line += text.count("\n", done, command.start) - text.count("\n", command.start, done)
-        done, outline = command.start, command.outline
-
-        def line_of(offset: int, command: Command = command, line: int = line) -> int:
-            return line + text[command.start : command.start + offset].encode()[:offset].count(b"\n")
-
-        def described(messages: list[Message] | tuple[Message, ...]) -> tuple[str, ...]:
-            return tuple(f"{module.file}:{line_of(m.span[0])}: {m.text}" for m in messages)
-
-        declarations = [d for d in declared(command) if d.name not in seen]
-        errors = described(command.report.errors)
-        if command.report.refusal:
-            errors = (f"{module.file}:{line}: {command.report.refusal}",)
-        if outline.incomplete:
-            errors = (*described(outline.syntax_errors), *errors)
-        else:
-            faults += described(outline.syntax_errors)
-        # `#print` shows the proofs that were left out, so only the real build can judge it.
-        if not declarations and "#print" not in command.text:
-            faults += errors
-        after_prose = outline.docstring[1] if outline.docstring else 0
-        statement = covered(command.text, (after_prose, outline.body[0] if outline.body else outline.length))
-        for declaration in declarations:
-            seen.add(declaration.name)
-            sites = [site for site in command.report.holes if _owner(site, declarations) is declaration]
-            listed = [
-                names.listed(name.strip(), declaration.name)
-                for site in sites
-                for found in comments(text, command.start + characters(command.text, site.span)[1])
-                for name in (found["line"] or found["block"] or "").split(",")
-            ]
-            guide = _guide(command, sites, guides.get(declaration.name, Guide()))
-            # A blueprint may list what the file declares only later, where no proof can use it.
-            guided = [names.listed(name, declaration.name) for name in guide.uses] if sites else []
-            listed += [name for name in guided if name not in unread]
-            # A witness inside a proof is no data: any that works gives the same theorem.
-            proof_from = outline.body[0] if outline.body and declaration.kind == "theorem" else outline.length
-            node = Node(
-                name=names.of(module.name, declaration.name),
-                kind="example" if outline.example else declaration.kind,
-                module=module.name,
-                file=module.file,
-                line=line_of(outline.length - len(command.text.encode()[after_prose:].lstrip())),
-                text=command.text,
-                statement=statement.strip(),
-                prose=_prose(command) or guide.prose,
-                sketch=guide.sketch,
-                uses=names.resolve(declaration.uses),
-                listed=tuple(dict.fromkeys(filter(None, listed))),
-                about=names.resolve(declaration.about),
-                holes=tuple(
-                    Hole(line_of(s.span[0]), s.goals, s.data and s.span[0] < proof_from) for s in sites
-                ),
-                axioms=declaration.axioms,
-                errors=errors,
-                type_hash=declaration.type_hash if outline.stubbed or not errors else "",
-                question=covered(command.text, (after_prose, outline.length)) if sites else "",
-                surroundings=command.context,
-            )
-            yield node, index
-        unread -= {names.of(module.name, declaration.name) for declaration in declarations}
-
-
-def _owner(site: Site, declarations: list[Declaration]) -> Declaration:
-    owners = [d for d in declarations if f"{site.owner}.".startswith(f"{d.name}.")]
-    return max(owners, key=lambda d: len(d.name), default=declarations[0])
-
-
-def _fingerprinted(nodes: list[Node], module: Module, earlier: Mapping[str, Node]) -> Iterator[Node]:
-    """Completes `question` and `surroundings` of the nodes with holes."""
-    lemmas: dict[str, str] = {}
-    known = {node.name: node for node in nodes}
-    meanings: dict[str, str] = {}
-
-    def meaning(name: str) -> str:
-        if name not in meanings:
-            meanings[name] = ""
-            if (node := known.get(name) or earlier.get(name)) and node.kind != "theorem":
-                meanings[name] = digest(node.type_hash, node.text, [meaning(other) for other in node.about])
-        return meanings[name]
-
-    for node in nodes:
-        subjects = node.about or ("",)
-        if node.holes:
-            listed = [
-                (name, other.type_hash)
-                for name in node.listed
-                if (other := known.get(name) or earlier.get(name))
-            ]
-            question = digest(node.question, node.type_hash, listed, [meaning(name) for name in node.about])
-            around = digest(node.surroundings, module.source.setting, [lemmas.get(name) for name in subjects])
-            yield replace(node, question=question, surroundings=around)
-        else:
-            yield node
-        if node.kind == "theorem":
-            lemmas |= {name: digest(lemmas.get(name), node.name, node.type_hash) for name in subjects}
-
-
-class Assembler:
-    """Keeps each module's nodes for as long as they stay the same."""
-
-    def __init__(self) -> None:
-        self._kept: dict[str, tuple[str, list[Node], list[int], list[str]]] = {}
-        self._guides: Mapping[str, Guide] = {}
-
-    def guide(self, guides: Mapping[str, Guide]) -> None:
-        if guides != self._guides:
-            self._guides, self._kept = guides, {}
-
-    def snapshot(self, modules: Mapping[str, Module]) -> Snapshot:
-        owners: dict[str, list[str]] = {}
-        for module in modules.values():
-            for name in {d.name for command in module.reading.commands for d in declared(command)}:
-                owners.setdefault(name, []).append(module.name)
-        if len(owners) > MAX_NODES:
-            raise Problem(
-                f"The project has more than {MAX_NODES:,} declarations. Name one of its files instead."
-            )
-        shared = Counter(name for name, homes in owners.items() if len(homes) > 1)
-        nodes: dict[str, Node] = {}
-        places: dict[str, int] = {}
-        faults: list[str] = []
-        for module in modules.values():
-            key = digest(module.source.key, module.reading.compiled, sorted(shared))
-            if module.name not in self._kept or self._kept[module.name][0] != key:
-                own = [f"{module.file}: {module.reading.fault}"] if module.reading.fault else []
-                found = list(_nodes(module, _Names(module, owners), self._guides, own))
-                finished = list(_fingerprinted([node for node, _ in found], module, nodes))
-                self._kept[module.name] = key, finished, [index for _, index in found], own
-            _, finished, indices, own = self._kept[module.name]
-            nodes |= {node.name: node for node in finished}
-            places |= {node.name: index for node, index in zip(finished, indices, strict=True)}
-            faults += own
-        return Snapshot(modules, Blueprint(nodes.values(), faults), places)

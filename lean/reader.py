@@ -13,7 +13,7 @@ from .install import Say
 from .module import REPORT, Command, Declaration, Message, Module, Outline, Reading, Report, Source
 from .pool import Checker
 from .resident import Failure, Undecided
-from .verdicts import VERDICT, Fingerprints, Ledger, Verdict, fingerprints
+from .verdicts import VERDICT, Fingerprints, Ledger, Plain, Verdict, fingerprints
 from .workspace import Workspace
 
 _READING, _OUTLINE, _DECLARATIONS = TypeAdapter(Reading), TypeAdapter(Outline), TypeAdapter(list[Declaration])
@@ -29,10 +29,10 @@ def may_have_holes(text: str) -> bool:
 def _carried(old: Module | None, source: Source) -> Reading | None:
     if old is None:
         return None
-    same = [m.reading.context for m in old.source.imports] == [m.reading.context for m in source.imports]
-    return replace(
-        old.reading, interface=source.key, context=old.reading.context if same else source.key, settled=False
-    )
+    # A built module is older than the lemmas that its imports gain, so those cannot change what it says.
+    interface = digest(source.context, source.content) if old.reading.compiled else source.key
+    context = old.reading.context if old.source.context == source.context else source.key
+    return replace(old.reading, interface=interface, context=context, settled=False)
 
 
 class Reader:
@@ -41,6 +41,9 @@ class Reader:
         # Modules to read from their source even if they are built.
         self.by_source: set[str] = set()
         self._readings: dict[str, dict[str, Reading]] = {}
+        # Each module as it was last read, and its plain theorems by the interface that they belong to.
+        self._last: dict[str, Module] = {}
+        self._plain: dict[str, tuple[str, Plain]] = {}
         self._unsaved: dict[str, tuple[str, Reading]] = {}
         self._outlines: dict[str, dict[str, Outline]] = {}
         self._verdicts: dict[str, Verdict] = {}
@@ -58,19 +61,23 @@ class Reader:
 
         async def one(name: str) -> Module:
             imports = tuple([await tasks[other] for other in survey.imports(name)])
+            last, raw = self._last.get(name), texts[name]
+            content = last.source.content if last and last.source.raw == raw else digest(raw)
             source = Source(
-                survey.units[name], texts[name], survey.headers[name], imports, survey.environment_of(name)
+                survey.units[name], raw, content, survey.headers[name], imports, survey.environment_of(name)
             )
             recent = self._readings.setdefault(name, {})
             reading = (
                 recent.pop(source.key, None)
+                or self._unaffected(source)
                 or _carried(trusted.get(name), source)
                 or await self._reading(source)
             )
             recent[source.key] = reading
             if len(recent) > 3:
                 del recent[next(iter(recent))]
-            return Module(source, reading)
+            self._last[name] = module = Module(source, reading)
+            return module
 
         tasks.update({name: asyncio.create_task(one(name)) for name in texts})
         try:
@@ -179,6 +186,28 @@ class Reader:
             commands.append((data[start : start + known[key].length].decode(), known[key]))
         return starts, commands
 
+    def _fingerprints(self, source: Source, commands: list[tuple[str, Outline]]) -> Fingerprints:
+        for name, module in source.visible.items():
+            if self._plain.get(name, ("",))[0] != module.reading.interface:
+                self._plain[name] = module.reading.interface, Plain.of(module)
+        return fingerprints(source, commands, [self._plain[name][1] for name in source.visible])
+
+    def _unaffected(self, source: Source) -> Reading | None:
+        """Its last reading, if the imports have changed only in plain theorems that are nothing to it."""
+        last = self._last.get(source.unit.name)
+        if not last or (last.source.content, last.source.context) != (source.content, source.context):
+            return None
+        reading = last.reading
+        if reading.compiled or reading.fault or not reading.settled:
+            return None
+        commands = [(command.text, command.outline) for command in reading.commands]
+        prints = self._fingerprints(source, commands)
+        if prints.interface != reading.interface or self._unjudged(commands, prints):
+            return None
+        reading = self._judged([command.start for command in reading.commands], commands, prints)
+        self._unsaved[source.unit.name] = source.key, reading
+        return reading
+
     async def _from_source(self, source: Source) -> Reading:
         workspace = self._workspace
         # Making these can take a checker, so it has to happen before this module holds one.
@@ -187,7 +216,7 @@ class Reader:
             if source.unit.name not in self._outlines:
                 self._say(f"Reading {source.unit.file}")
             starts, commands = await self._outline(checker, source)
-            prints = fingerprints(source, commands)
+            prints = self._fingerprints(source, commands)
             place = await workspace.place_for(Module(source, Reading((), prints.interface, prints.context)))
             if not place.exists():
                 await workspace.artifacts.export(checker, place, workspace.limits.read_seconds)
@@ -204,6 +233,11 @@ class Reader:
         for failure in await asyncio.gather(*shares, return_exceptions=True):
             if failure:
                 raise failure
+        return self._judged(starts, commands, prints)
+
+    def _judged(
+        self, starts: list[int], commands: list[tuple[str, Outline]], prints: Fingerprints
+    ) -> Reading:
         found = tuple(
             Command(start, text, outline, outline.report or self._verdicts[key].report, context)
             for start, (text, outline), key, context in zip(

@@ -34,6 +34,8 @@ class Survey:
         self._filled = False
         self.package = Package()
         self.dependencies = Dependencies()
+        # The files of each of their modules that the project imports.
+        self._compiled: dict[str, list[Path]] = {}
         self.environment = ""
         self.units: dict[str, Unit] = {}
         # These hold the modules in scope and what they import, each after its imports.
@@ -147,11 +149,12 @@ class Survey:
     async def _find_dependencies(self, key: str) -> None:
         imports = {other for name in self.texts for other in self.headers[name].imports} - self.units.keys()
 
+        def compiled(dependencies: Dependencies, name: str) -> list[Path]:
+            return list(filter(Path.exists, (module_path(f, name, ".olean") for f in dependencies.lean_path)))
+
         def stamp(dependencies: Dependencies) -> str:
-            files = [
-                module_path(folder, name, ".olean") for folder in dependencies.lean_path for name in imports
-            ]
-            return digest(sorted((str(file), file.stat().st_mtime_ns) for file in files if file.exists()))
+            files = [file for name in imports for file in compiled(dependencies, name)]
+            return digest(sorted((str(file), file.stat().st_mtime_ns) for file in files))
 
         slot = f"dependencies {digest(sorted(imports))}"
         stored = self._cache.recall(slot, key)
@@ -160,14 +163,11 @@ class Survey:
             copy = self.filled_copy(fresh=True) if self.copy.readable else self.copy
             found = await copy.dependencies(self.package, imports)
             self._cache.remember(slot, key, _DEPENDENCIES.dump_json((found, stamp(found))).decode())
-        self.dependencies = found
+        self.dependencies, self._compiled = found, {name: compiled(found, name) for name in imports}
         # Each module's own imports are stamped in its setting, so that scope does not change this.
         self.environment = digest(self.launcher.identity, self.copy.manifest and self.copy.manifest.text)
 
     def environment_of(self, name: str) -> str:
         """Changes with the toolchain, and whenever a dependency that the module imports is built again."""
-        folders = self.dependencies.lean_path
-        files = [
-            module_path(folder, other, ".olean") for folder in folders for other in self.headers[name].imports
-        ]
+        files = [file for other in self.headers[name].imports for file in self._compiled.get(other, ())]
         return digest(self.environment, [file.stat().st_mtime_ns for file in files if file.exists()])

@@ -40,6 +40,8 @@ class Workspace:
         self.artifacts = Artifacts(self.survey, folder / "modules")
         self.pool = Pool(limits, self.scratch)
         self._compiled: dict[tuple[str, str], asyncio.Task[Path]] = {}
+        # By module, for its latest setting.
+        self._imports: dict[str, tuple[str, dict[str, Path]]] = {}
         self._asking_lake = asyncio.Lock()
         # What others keep for as long as the workspace is open, such as the search index.
         self.attached: dict[str, Closable] = {}
@@ -61,14 +63,14 @@ class Workspace:
 
     async def compiled(self, module: Module, kind: str = "any") -> Path:
         """The folder that holds the module's compiled files, which are made if need be."""
-        key = kind, module.source.key if kind == "exact" else module.reading.interface
+        key = kind, module.source.key if kind == "exact" else module.source.setting + module.reading.interface
         task = self._compiled.get(key)
         if task is None or (task.done() and (task.cancelled() or task.exception())):
             task = self._compiled[key] = asyncio.create_task(self._compile(module, kind))
         return await asyncio.shield(task)
 
     async def place_for(self, module: Module, kind: str = "any") -> Path:
-        imports = [await self.compiled(other) for other in module.source.imports]
+        imports = list((await self.imports_of(module.source)).values())
         # A built module names constants inside its imports' proofs, so those have to be built ones too.
         if kind != "stated" and all(place.name.startswith("built") for place in imports):
             place = self.artifacts.place(module, "built", imports)
@@ -90,8 +92,13 @@ class Workspace:
         return place
 
     async def imports_of(self, source: Source, kind: str = "any") -> dict[str, Path]:
+        if kind == "any" and (known := self._imports.get(source.unit.name)) and known[0] == source.setting:
+            return known[1]
         places = await asyncio.gather(*(self.compiled(module, kind) for module in source.visible.values()))
-        return dict(zip(source.visible, places, strict=True))
+        found = dict(zip(source.visible, places, strict=True))
+        if kind == "any":
+            self._imports[source.unit.name] = source.setting, found
+        return found
 
     def laid_out(self, modules: dict[str, Path]) -> Path:
         folder = Path(tempfile.mkdtemp(prefix="modules-", dir=self.scratch))

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from sqlmodel import col
 
@@ -21,24 +21,6 @@ def _shape(card: Card) -> object:
     return card.node.parents, card.node.file, card.node.kind, card.target, card.status == Status.PROVED
 
 
-class Edges(Blueprint):
-    """Has its edges in plain lists, since it is made anew whenever a proof is written."""
-
-    def __init__(self, cards: Iterable[Card]) -> None:
-        super().__init__(sorted((card.node for card in cards), key=lambda node: (node.file, node.line)))
-        self._parents = {name: Blueprint.parents(self, name) for name in self.nodes}
-        self._users: dict[str, list[str]] = {}
-        for name, parents in self._parents.items():
-            for parent in parents:
-                self._users.setdefault(parent, []).append(name)
-
-    def parents(self, name: str) -> list[str]:
-        return self._parents[name]
-
-    def users(self, name: str) -> list[str]:
-        return self._users.get(name, [])
-
-
 class Feed:
     def __init__(
         self, store: Store, alive: Callable[[], bool], clock: Callable[[], float] = time.time
@@ -46,7 +28,7 @@ class Feed:
         self.store, self._alive, self.clock = store, alive, clock
         self.board = Board()
         # Its edges and its order are up to date. Its nodes' texts may not be: those are read from `cards`.
-        self.blueprint = Edges(())
+        self.blueprint = Blueprint(())
         self._shapes: dict[str, object] = {}
         # The targets, the theorems that they use, and whatever else is not proved.
         self.relevant: set[str] = set()
@@ -81,7 +63,7 @@ class Feed:
         return card.target or card.status != Status.PROVED or card.node.kind in ("theorem", "example")
 
     def _lay_out(self) -> None:
-        self.blueprint = Edges(self.cards.values())
+        self.blueprint = self.blueprint.revised(self.board.nodes())
         self.targets = [name for name in self.blueprint.nodes if self.cards[name].target]
         tops = [name for name, card in self.cards.items() if card.target or card.status != Status.PROVED]
         self.relevant = set(filter(self.is_shown, self.blueprint.under(tops)))

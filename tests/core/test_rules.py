@@ -1,17 +1,19 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from formalize.core import patch
-from formalize.core.agenda import Situation, agenda
+from formalize.core.agenda import Memory, Situation, agenda
 from formalize.core.blueprint import Blueprint, resolve
 from formalize.core.budget import SHORTEST_REPLY, Quote
 from formalize.core.errors import Problem, Refused
 from formalize.core.ladder import Outcome, Rung, Tried, mark, rungs_left
 from formalize.core.node import Hole, Node, Policy, Status
 from formalize.core.plan import Lemma, docstring
+from formalize.core.standings import Standing, Standings
 from formalize.core.text import visible
 
 HOLE = (Hole(1, ("⊢ False",)),)
@@ -21,24 +23,75 @@ def node(name, **fields):
     return Node(name, "theorem", "M", "M.lean", 1, name, name, question=name, **fields)
 
 
+NAMES = st.sampled_from([f"n{i}" for i in range(7)])
+PARENTS = st.lists(NAMES, max_size=2, unique=True).map(tuple)
+FLAWS = st.sampled_from(
+    [
+        {},
+        {},
+        {},
+        {"holes": HOLE},
+        {"holes": HOLE},
+        {"errors": ("x",)},
+        {"axioms": ("bad",)},
+        {"axioms": ("sorryAx",)},
+    ]
+)
+NODES = st.builds(
+    lambda name, uses, listed, text, flaws: replace(node(name, uses=uses, listed=listed, **flaws), text=text),
+    *(NAMES, PARENTS, PARENTS, st.sampled_from("ab"), FLAWS),
+)
+
+
 @st.composite
-def blueprints(draw):
-    names = [f"n{i}" for i in range(draw(st.integers(1, 8)))]
-    flaws = st.sampled_from(
-        [{}, {}, {}, {"holes": HOLE}, {"errors": ("x",)}, {"axioms": ("bad",)}, {"axioms": ("sorryAx",)}]
-    )
-    return Blueprint(
-        node(name, uses=tuple(draw(st.sets(st.sampled_from(names), max_size=2))), **draw(flaws))
-        for name in names
-    )
+def revisions(draw):
+    """Blueprints, each revised from any earlier one. They may have cycles, and parents that do not exist."""
+    found = [Blueprint(draw(st.lists(NODES, max_size=10)))]
+    for _ in range(draw(st.integers(1, 6))):
+        old, gone = draw(st.sampled_from(found)), draw(st.sets(NAMES, max_size=1))
+        nodes = old.nodes | {each.name: each for each in draw(st.lists(NODES, max_size=2))}
+        found.append(old.revised({name: each for name, each in nodes.items() if name not in gone}))
+    return found
 
 
-@given(blueprints())
-def test_a_node_is_proved_exactly_when_nothing_under_it_is_flawed(blueprint):
-    for name, standing in blueprint.standings(Policy(), {}).items():
-        under = blueprint.ordered(blueprint.under([name]))
-        assert (standing.status == Status.PROVED) == (not any(n.holes or n.errors or n.axioms for n in under))
-        assert all(name in blueprint.affected([other.name]) for other in under)
+@given(revisions())
+def test_a_node_is_proved_exactly_when_nothing_under_it_is_flawed(blueprints):
+    for blueprint in blueprints:
+        for name, standing in Standings(blueprint, Policy(), {}).items():
+            under = blueprint.ordered(blueprint.under([name]))
+            assert (standing.status == Status.PROVED) == (
+                not any(n.holes or n.errors or n.axioms for n in under)
+            )
+            assert (name in blueprint.unfinished) == any(n.holes for n in under)
+            assert blueprint.users(name) == [n for n in blueprint.nodes if name in blueprint.parents(n)]
+        assert blueprint.unfinished <= blueprint.nodes.keys()
+
+
+@given(revisions(), st.sets(NAMES, max_size=2))
+def test_nothing_that_a_revision_changes_is_overlooked(blueprints, stuck):
+    for old, new in pairwise(blueprints):
+        before = Standings(old, Policy(), {})
+        after = Standings(new, Policy(), dict.fromkeys(stuck, Standing(Status.STUCK)))
+        assert {name for name in {*before, *after} if before.get(name) != after.get(name)} <= after.since(
+            before
+        )
+        lone = {name for name in new.unfinished if not new.users(name)}
+        assert lone - set(old.summits(old.unfinished)) <= new.may_be_summits(old)
+
+
+@given(revisions(), st.data())
+def test_an_agenda_that_remembers_is_the_same_as_one_made_afresh(blueprints, data):
+    memory, history, authors = Memory(), {}, {}
+    for blueprint in blueprints:
+        name, rung, outcome = data.draw(st.tuples(NAMES, st.sampled_from(Rung), st.sampled_from(Outcome)))
+        history = history | {
+            name: [Tried(Rung.AUTOMATION, Outcome.FAILED, name, ""), Tried(rung, outcome, name, "")]
+        }
+        authors = authors | {data.draw(NAMES): "planner"}
+        afresh = Situation(
+            Standings(blueprint, Policy(), {}), history, authors, blueprint.unfinished, has_model=True
+        )
+        assert list(agenda(replace(afresh, memory=memory))) == list(agenda(afresh))
 
 
 def test_names_resolve_by_their_ends():
@@ -72,8 +125,7 @@ def paid_work(nodes, failed=(), **fields):
     marks = {n.name: found for n in nodes if (found := mark(n, history[n.name]))}
     authors = {name: "planner" for name in blueprint.nodes if name.startswith("lemma")}
     situation = Situation(
-        blueprint,
-        blueprint.standings(Policy(), marks),
+        Standings(blueprint, Policy(), marks),
         history,
         authors,
         set(blueprint.nodes),
@@ -97,7 +149,9 @@ def test_money_goes_down_a_plan_and_failures_go_to_the_refiner():
 
 def test_a_conditional_proof_over_a_stuck_parent_is_redone_without_it():
     nodes = [node("base", holes=HOLE, listed=("x",)), node("x"), node("top", uses=("base",))]
-    assert (Rung.AUTOMATION, "top", "base") in paid_work(nodes, failed=["base"], filled={"top"})
+    assert (Rung.AUTOMATION, "top", "base") in paid_work(
+        nodes, failed=["base"], filled=lambda node: node.name == "top"
+    )
     assert all(name != "top" for _, name, *_ in paid_work(nodes, failed=["base"]))
 
 

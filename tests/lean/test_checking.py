@@ -209,6 +209,41 @@ async def test_only_what_a_change_affects_is_checked_again(project, opened):
         assert await after("n ≠ f n := by sorry", "n < f n := by simp [f]") == (0, {})
 
 
+async def test_a_new_proof_or_lemma_starts_no_checker_downstream(project, opened):
+    hole = "theorem {} (n : Nat) : n < f n := by\n  sorry\n".format
+    project.lake(
+        A="def f (n : Nat) := n + 1\n" + hole("a1") + hole("a2") + hole("a3"),
+        B="import P.A\n" + hole("b"),
+        C="import P.B\n" + hole("c") + "theorem late : id step = step := rfl\n",
+    )
+    async with opened(checkers=1) as session:
+        pool, helper = session.workspace.pool, "theorem {} (n : Nat) : n < f n := Nat.lt_succ_self n".format
+        await bench(session, "a1").baseline()
+        started = pool.started
+        await written(session, "a1", "simp [f]")
+        await written(session, "a2", "exact below n", helper("below"))
+        assert pool.started == started
+        with pytest.raises(Refused, match="late"):
+            await written(session, "a3", "exact step n", helper("step"))
+        # The module between them is not compiled again, and the lemma is there all the same.
+        started = pool.started
+        await written(session, "c", "exact below n")
+        assert (pool.started - started, session.standings()["c"].status) == (1, "proved")
+        project.edit("P/A.lean", "below (n : Nat) : n < f n", "below (n : Nat) (_h : 0 < n) : n < f n")
+        await session.refresh()
+        assert [session.standings()[name].status for name in ("a2", "b", "c")] == ["broken", "open", "broken"]
+
+
+async def test_a_match_that_statements_share_across_modules_is_followed(project, opened):
+    stated = "theorem {} (n : Nat) : (match n with | 0 => 1 | k + 1 => k + 1) ≠ 0 := by\n  sorry\n".format
+    project.lake(A=stated("a"), B="import P.A\n" + stated("b"), C="import P.B\ntheorem c : 1 ≠ 0 := b 0\n")
+    async with opened() as session:
+        project.write("P/A.lean", "theorem a : True := trivial\n")
+        project.edit("P/C.lean", "1 ≠ 0 := b 0", "2 ≠ 0 := b 2")
+        await session.refresh()
+        assert session.standings()["c"].status == "conditional"
+
+
 async def test_the_language_server_answers_past_wide_letters(project, opened):
     project.write(
         "A.lean",

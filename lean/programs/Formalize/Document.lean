@@ -149,6 +149,8 @@ def readCommand (doc : Document) (input : InputContext) (state : Command.State)
         let report ← doc.project.report input start stx state after
         pure (text, after, none, Json.mkObj [("report", toJson report)])
   let doc? := (declaration.getD stx)[0][0][0]
+  -- A `match` in a statement makes a definition, which later statements share without naming it.
+  let defines := (addedConstants state.env after.env).any (after.env.find? · matches some (.defnInfo _))
   let outline := effect.mergeObj <| Json.mkObj [
     ("length", stop - start), ("body", toJson (bodySpan.map (·.from start))),
     ("docstring", toJson (if doc?.isOfKind ``Command.docComment then (span? doc?).map (·.from start) else none)),
@@ -156,7 +158,7 @@ def readCommand (doc : Document) (input : InputContext) (state : Command.State)
     ("colon", toJson ((declaration.bind colon?).map (· - start))),
     ("architect", Json.mkObj ((declaration.map architect).getD [])),
     ("stubbed", interface != text), ("example", declaration.any isExample), ("naming", toJson naming),
-    ("plain", declaration.any fun d => isExample d || isTheorem d && !hasAttributes d),
+    ("plain", declaration.any fun d => isExample d || isTheorem d && !hasAttributes d && !defines),
     ("written_name", toJson ((writtenName? stx state.scopes.head!).map toString)),
     ("incomplete", stx.hasMissing), ("syntax_errors", toJson (← describeMessages input errors start))]
   let after := { after with messages := {}, infoState := {} }
