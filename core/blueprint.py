@@ -63,7 +63,7 @@ class Blueprint:
                 unfinished.add(name)
                 todo += self._users(name)
 
-    def _withdraw_holes(self, unfinished: set[str], changed: set[str]) -> None:
+    def _withdraw_holes(self, unfinished: set[str], changed: frozenset[str]) -> None:
         """Searches down from each node in doubt. If that meets no hole, all that it met is finished."""
         doubtful, certain = list(changed), set[str]()
         while doubtful:
@@ -87,7 +87,7 @@ class Blueprint:
     def __contains__(self, name: str) -> bool:
         return name in self.nodes
 
-    def changed(self, old: Blueprint) -> set[str]:
+    def changed(self, old: Blueprint) -> frozenset[str]:
         """At least the nodes that were added, removed or altered."""
         return differing(self.nodes, old.nodes)
 

@@ -3,21 +3,29 @@
 The mappings involved are never changed in place, and a value that stays the same stays the same object.
 """
 
+from collections import deque
 from collections.abc import Callable, Mapping
 from itertools import compress
 from operator import is_not
 from typing import Generic, TypeVar
 
 Value = TypeVar("Value")
+# After each change, many ask about the same two mappings.
+_compared = deque[tuple[object, object, frozenset[str]]](maxlen=6)
 
 
-def differing(new: Mapping[str, object], old: Mapping[str, object]) -> set[str]:
+def differing(new: Mapping[str, object], old: Mapping[str, object]) -> frozenset[str]:
     """The keys that were added, removed, or given another object."""
     if new is old:
-        return set()
-    found = set(compress(new, map(is_not, new.values(), map(old.get, new))))
-    kept = len(new) - sum(key not in old for key in found)
-    return found if kept == len(old) else found | (old.keys() - new.keys())
+        return frozenset()
+    for one, other, found in _compared:
+        if one is new and other is old:
+            return found
+    found = frozenset(compress(new, map(is_not, new.values(), map(old.get, new))))
+    if len(new) - sum(key not in old for key in found) < len(old):
+        found |= old.keys() - new.keys()
+    _compared.append((new, old, found))
+    return found
 
 
 class Derived(Generic[Value]):

@@ -67,7 +67,7 @@ class Standings(Mapping[str, Standing]):
         refuted = [name for name in marked if name in self and self[name].status == Status.REFUTED]
         return self.blueprint.affected([*self._broken, *refuted])
 
-    def since(self, old: Standings) -> set[str]:
+    def since(self, old: Standings) -> frozenset[str]:
         """At least the nodes that differ or stand differently, those that are gone included."""
         flipped = set[str]() if self.unproved is old.unproved else self.unproved ^ old.unproved
         users = (
