@@ -1,6 +1,7 @@
 """A run from start to end: the supervisor with its watcher and its inbox of actions, then the audit."""
 
 import asyncio
+import gc
 from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager
 
@@ -24,6 +25,8 @@ REVERT_ROUNDS = 3
 
 @asynccontextmanager
 async def supervising(session: Session, scope: Scope, paused: bool = False) -> AsyncGenerator[Supervisor]:
+    # Each write makes an object for each command of its file. At Python's default, that sets off full collections.
+    gc.set_threshold(20_000)
     supervisor = Supervisor(session, scope, paused)
     services = [
         asyncio.create_task(watch(session, supervisor.files_changed)),

@@ -134,7 +134,8 @@ class Outline:
         return covered(text, (0, self.body[0])) + covered(text, (self.body[1], self.length))
 
 
-@dataclass(frozen=True)
+# Not frozen, which would make it several times slower to make: each write makes one for each command of the file.
+@dataclass(slots=True)
 class Command:
     # In characters, within the text that Lean reads.
     start: int

@@ -13,7 +13,7 @@ from .install import Say
 from .module import REPORT, Command, Declaration, Message, Module, Outline, Reading, Report, Source
 from .pool import Checker
 from .resident import Failure, Undecided
-from .verdicts import VERDICT, Fingerprints, Ledger, Plain, Verdict, fingerprints
+from .verdicts import VERDICT, Commands, Exports, Fingerprints, Ledger, Verdict
 from .workspace import Workspace
 
 _READING, _OUTLINE, _DECLARATIONS = TypeAdapter(Reading), TypeAdapter(Outline), TypeAdapter(list[Declaration])
@@ -41,9 +41,10 @@ class Reader:
         # Modules to read from their source even if they are built.
         self.by_source: set[str] = set()
         self._readings: dict[str, dict[str, Reading]] = {}
-        # Each module as it was last read, and its plain theorems by the interface that they belong to.
+        # Each module as it was last read.
         self._last: dict[str, Module] = {}
-        self._plain: dict[str, tuple[str, Plain]] = {}
+        self._prints: dict[str, Fingerprints] = {}
+        self._exports: dict[str, Exports] = {}
         self._unsaved: dict[str, tuple[str, Reading]] = {}
         self._outlines: dict[str, dict[str, Outline]] = {}
         self._verdicts: dict[str, Verdict] = {}
@@ -166,7 +167,7 @@ class Reader:
         await describe(names)
         return found
 
-    async def _outline(self, checker: Checker, source: Source) -> tuple[list[int], list[tuple[str, Outline]]]:
+    async def _outline(self, checker: Checker, source: Source) -> tuple[list[int], Commands]:
         seconds = self._workspace.limits.read_seconds
         reply = await checker.ask("outline", seconds)
         keys: list[str] = reply["keys"]
@@ -177,7 +178,7 @@ class Reader:
         self._outlines[source.unit.name] = {key: known[key] for key in keys}
         data = source.text.encode()
         starts: list[int] = []
-        commands: list[tuple[str, Outline]] = []
+        commands: Commands = []
         byte = character = 0
         for start, key in zip(reply["starts"], keys, strict=True):
             character += len(data[byte:start].decode())
@@ -186,11 +187,15 @@ class Reader:
             commands.append((data[start : start + known[key].length].decode(), known[key]))
         return starts, commands
 
-    def _fingerprints(self, source: Source, commands: list[tuple[str, Outline]]) -> Fingerprints:
-        for name, module in source.visible.items():
-            if self._plain.get(name, ("",))[0] != module.reading.interface:
-                self._plain[name] = module.reading.interface, Plain.of(module)
-        return fingerprints(source, commands, [self._plain[name][1] for name in source.visible])
+    def _fingerprints(self, source: Source, commands: Commands) -> Fingerprints:
+        last = self._prints.get(source.unit.name)
+        if not (found := last and last.for_other_proofs(source, commands)):
+            for name, module in source.visible.items():
+                if name not in self._exports or self._exports[name].interface != module.reading.interface:
+                    self._exports[name] = Exports(module)
+            found = Fingerprints(source, commands, [self._exports[name] for name in source.visible])
+        self._prints[source.unit.name] = found
+        return found
 
     def _unaffected(self, source: Source) -> Reading | None:
         """Its last reading, if the imports have changed only in plain theorems that are nothing to it."""
@@ -235,9 +240,7 @@ class Reader:
                 raise failure
         return self._judged(starts, commands, prints)
 
-    def _judged(
-        self, starts: list[int], commands: list[tuple[str, Outline]], prints: Fingerprints
-    ) -> Reading:
+    def _judged(self, starts: list[int], commands: Commands, prints: Fingerprints) -> Reading:
         found = tuple(
             Command(start, text, outline, outline.report or self._verdicts[key].report, context)
             for start, (text, outline), key, context in zip(
@@ -248,7 +251,7 @@ class Reader:
             found, prints.interface, prints.context, settled=self._undecided.isdisjoint(prints.commands)
         )
 
-    def _unjudged(self, commands: list[tuple[str, Outline]], prints: Fingerprints) -> list[int]:
+    def _unjudged(self, commands: Commands, prints: Fingerprints) -> list[int]:
         deferred = {
             index: prints.commands[index] for index, (_, outline) in enumerate(commands) if not outline.report
         }
@@ -261,7 +264,7 @@ class Reader:
         ]
 
     async def _judge(
-        self, checker: Checker, commands: list[tuple[str, Outline]], prints: Fingerprints, todo: list[int]
+        self, checker: Checker, commands: Commands, prints: Fingerprints, todo: list[int]
     ) -> None:
         """Works through `todo` for as long as the checker lives."""
         fresh: dict[str, str] = {}

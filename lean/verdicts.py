@@ -1,7 +1,11 @@
 """Lean's verdict on each command of a module, filed under a fingerprint of all that it depends on."""
 
+from __future__ import annotations
+
+import copy
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Protocol
 
@@ -31,75 +35,96 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(re.findall(r"[\w'!?]+", text)))
 
 
-@dataclass(frozen=True)
-class Fingerprints:
-    contexts: list[str]
-    commands: list[str]
-    interface: str
-    context: str
-    # Each plain theorem: the index of its command (-1 if imported), and its statement.
-    plain: dict[Reference, tuple[int, str]]
-
-    def holds(self, index: int, verdict: Verdict) -> bool:
-        found = [(self.plain.get(used, (index, "")), statement) for used, statement in verdict.rests_on]
-        return all(place < index and now == statement for (place, now), statement in found)
-
-    def verdict(self, index: int, report: Report) -> Verdict:
-        uses = {
-            used for declaration in report.declarations for used in declaration.uses if used in self.plain
-        }
-        return Verdict(report, tuple((u, self.plain[u][1]) for u in sorted(uses) if self.plain[u][0] < index))
+Commands = list[tuple[str, Outline]]
 
 
-@dataclass
-class Plain:
-    """The plain theorems of one module."""
+def _statements(outline: Outline) -> Iterator[tuple[str, str, str]]:
+    """Of each plain theorem: its name, the last word of that, and its statement."""
+    for each in outline.declarations if outline.plain else ():
+        yield each.name, _words(f"_ {each.name}")[-1], f"{each.type_hash} {outline.stubbed}"
 
-    statements: dict[Reference, tuple[int, str]] = field(default_factory=dict[Reference, tuple[int, str]])
-    # A fingerprint of those whose names end in each word.
-    by_word: dict[str, str] = field(default_factory=dict[str, str])
 
-    def note(self, module: str, index: int, outline: Outline) -> None:
-        for declaration in outline.declarations:
-            statement = f"{declaration.type_hash} {outline.stubbed}"
-            self.statements[module, declaration.name] = index, statement
-            word = _words(f"_ {declaration.name}")[-1]
-            self.by_word[word] = digest(self.by_word.get(word), declaration.name, statement)
+class Exports:
+    """A module's plain theorems, as its importers see them."""
 
-    @classmethod
-    def of(cls, module: Module) -> "Plain":
-        """As an importing module sees them."""
-        found = cls()
+    def __init__(self, module: Module) -> None:
+        self.interface = module.reading.interface
+        self.plain: dict[Reference, tuple[int, str]] = {}
+        # A fingerprint of those whose names end in each word.
+        self.by_word: dict[str, str] = {}
         for command in module.reading.commands:
-            if command.outline.plain:
-                found.note(module.name, -1, command.outline)
+            for name, word, statement in _statements(command.outline):
+                self.plain[module.name, name] = -1, statement
+                self.by_word[word] = digest(self.by_word.get(word), name, statement)
+
+
+class Fingerprints:
+    """A plain theorem enters a later command's fingerprint only if a word of that command could be its name."""
+
+    def __init__(self, source: Source, commands: Commands, imported: list[Exports]) -> None:
+        self._setting, self._commands, self._imported = source.setting, commands, imported
+        # Each plain theorem: the index of its command (-1 if imported), and its statement.
+        self._plain: dict[Reference, tuple[int, str]] = {}
+        for each in imported:
+            self._plain |= each.plain
+        self._by_word: dict[str, list[tuple[int, str, str]]] = {}
+        self.context, self.contexts = source.context, list[str]()
+        exported = self._exported({word for text, _ in commands for word in _words(text)})
+        interfaces: list[object] = []
+        for index, (text, outline) in enumerate(commands):
+            self.contexts.append(self.context)
+            seen = outline.interface(text)
+            named = [exported[word] for word in _words(seen) if word in exported]
+            # A tactic inside a definition can find a theorem that the text does not name.
+            used = [self._plain.get(u, (0, ""))[1] for d in outline.declarations for u in d.uses]
+            interfaces.append((seen, named, used))
+            for name, word, statement in _statements(outline):
+                self._plain[source.unit.name, name] = index, statement
+                self._by_word.setdefault(word, []).append((index, name, statement))
+            if not outline.plain:
+                self.context = digest(self.context, seen, [d.type_hash for d in outline.declarations])
+        self.interface = digest(source.context, interfaces)
+        self.commands = [self._of(index, exported) for index in range(len(commands))]
+
+    def _exported(self, words: set[str]) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for each in self._imported:
+            found |= {
+                word: digest(found.get(word), each.by_word[word]) for word in each.by_word.keys() & words
+            }
         return found
 
+    def _of(self, index: int, exported: dict[str, str]) -> str:
+        text, outline = self._commands[index]
+        named: list[object] = [exported[word] for word in _words(text) if word in exported]
+        named += [own[1:] for word in _words(text) for own in self._by_word.get(word, ()) if own[0] < index]
+        return digest(self.contexts[index], text, named, outline.naming and outline.naming.name)
 
-def fingerprints(source: Source, commands: list[tuple[str, Outline]], imported: list[Plain]) -> Fingerprints:
-    """A plain theorem enters a later command's fingerprint only if a word of that command could be its name."""
-    plain, words = Plain(), {word for text, _ in commands for word in _words(text)}
-    for each in imported:
-        plain.statements |= each.statements
-        plain.by_word |= {
-            w: digest(plain.by_word.get(w), each.by_word[w]) for w in each.by_word.keys() & words
-        }
-    from_imports = dict(plain.by_word)
-    context = source.context
-    contexts: list[str] = []
-    keys: list[str] = []
-    interfaces: list[object] = []
-    for index, (text, outline) in enumerate(commands):
-        named = [plain.by_word[word] for word in _words(text) if word in plain.by_word]
-        contexts.append(context)
-        keys.append(digest(context, text, named, outline.naming and outline.naming.name))
-        seen = outline.interface(text)
-        reached = [from_imports[word] for word in _words(seen) if word in from_imports]
-        # A tactic inside a definition can find a theorem that the text does not name.
-        used = [plain.statements.get(u, (0, ""))[1] for d in outline.declarations for u in d.uses]
-        interfaces.append((seen, reached, used))
-        if outline.plain:
-            plain.note(source.unit.name, index, outline)
-        else:
-            context = digest(context, seen, [d.type_hash for d in outline.declarations])
-    return Fingerprints(contexts, keys, digest(source.context, interfaces), context, plain.statements)
+    def for_other_proofs(self, source: Source, commands: Commands) -> Fingerprints | None:
+        """The quick way to those of a text that differs in nothing but theorems' bodies."""
+        if source.setting != self._setting or len(commands) != len(self._commands):
+            return None
+
+        def seen(text: str, outline: Outline) -> object:
+            return outline.interface(text), outline.declarations, outline.plain, outline.stubbed
+
+        changed = [i for i, old in enumerate(self._commands) if old[1] is not commands[i][1]]
+        if any(seen(*self._commands[i]) != seen(*commands[i]) for i in changed):
+            return None
+        new = copy.copy(self)
+        new._commands, new.commands = commands, list(self.commands)
+        for index in changed:
+            new.commands[index] = new._of(index, self._exported(set(_words(commands[index][0]))))
+        return new
+
+    def holds(self, index: int, verdict: Verdict) -> bool:
+        for used, statement in verdict.rests_on:
+            place, now = self._plain.get(used, (index, ""))
+            if place >= index or now != statement:
+                return False
+        return True
+
+    def verdict(self, index: int, report: Report) -> Verdict:
+        plain = self._plain
+        uses = {used for declaration in report.declarations for used in declaration.uses if used in plain}
+        return Verdict(report, tuple((u, plain[u][1]) for u in sorted(uses) if plain[u][0] < index))

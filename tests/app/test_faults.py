@@ -15,11 +15,13 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 from loopback import calls
 
 from formalize.app import fills, requests
+from formalize.app.cards import Dealer
 from formalize.app.journal import Journal
 from formalize.app.scope import Scope
 from formalize.app.supervisor import Supervisor
 from formalize.core.errors import Problem, Refused
 from formalize.lean import source
+from formalize.lean.assembly import Assembler
 from formalize.lean.splice import Candidate
 from formalize.store.tables import Revision
 
@@ -119,8 +121,12 @@ def test_revisions_saves_undo_and_crashes_in_any_order(project, opened, monkeypa
             return None
 
     class Operator(RuleBasedStateMachine):
-        @rule(name=st.sampled_from(names), crash=st.sampled_from([None, None, "_exchange", "_complete"]))
-        def fill(self, name, crash):
+        @rule(
+            name=st.sampled_from(names),
+            script=st.sampled_from(["omega", "show _ ≤ _\nomega"]),
+            crash=st.sampled_from([None, None, "_exchange", "_complete"]),
+        )
+        def fill(self, name, script, crash):
             if not state["session"].blueprint[name].holes:
                 return
 
@@ -131,7 +137,7 @@ def test_revisions_saves_undo_and_crashes_in_any_order(project, opened, monkeypa
                 if crash:
                     patched.setattr(source if crash == "_exchange" else Journal, crash, crashing)
                 try:
-                    loop.run_until_complete(prove(state["session"], name))
+                    loop.run_until_complete(prove(state["session"], name, script))
                 except Crash:
                     patched.undo()
                     reopen()
@@ -164,6 +170,12 @@ def test_revisions_saves_undo_and_crashes_in_any_order(project, opened, monkeypa
                 assert session.standings()[name].status == (
                     "open" if f"{statement}\r\n  sorry" in text else "proved"
                 )
+            afresh = Assembler().snapshot(session.snapshot.modules).blueprint
+            assert (session.blueprint.nodes, session.blueprint.unfinished) == (
+                afresh.nodes,
+                afresh.unfinished,
+            )
+            assert session.board() == Dealer(session.targets).board(session.standings(), {})
             assert not session.store.rows(Revision, Revision.state == "pending")
             assert (len(session.targets.present), session.targets.changed()) == (3, [])
 

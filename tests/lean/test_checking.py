@@ -7,10 +7,14 @@ import pytest
 
 from formalize.app import fills
 from formalize.core.errors import Refused
+from formalize.lean.assembly import Assembler
 from formalize.lean.bench import Bench, Terms
 from formalize.lean.langserver import LanguageServer
 from formalize.lean.polish import polish
+from formalize.lean.reader import Reader
+from formalize.lean.scratch import Forgetful
 from formalize.lean.splice import Candidate
+from formalize.store.tables import Fact
 
 
 def bench(session, name, **terms):
@@ -232,6 +236,42 @@ async def test_a_new_proof_or_lemma_starts_no_checker_downstream(project, opened
         project.edit("P/A.lean", "below (n : Nat) : n < f n", "below (n : Nat) (_h : 0 < n) : n < f n")
         await session.refresh()
         assert [session.standings()[name].status for name in ("a2", "b", "c")] == ["broken", "open", "broken"]
+
+
+async def test_a_file_reads_the_same_after_edits_as_afresh(project, opened):
+    project.write(
+        "A.lean",
+        """
+        def f (n : Nat) := n + 1
+        theorem a (n : Nat) : n < f n := by sorry
+        theorem b : 1 < f 1 := by
+          sorry -- uses: a
+        theorem c : 2 < f 2 := by sorry
+        theorem wrong : 1 = 2 := by decide
+        theorem d : 3 < f 3 := by sorry
+        """,
+    )
+    edits = [
+        ("3 := by sorry", "3 := by\n  exact a 3"),
+        ("n := by sorry", "n := by\n  simp\n    [f]"),
+        ("1 = 2 := by decide", "1 = 1 := by decide"),
+        ("2 := by sorry", "2 := by\n\n  exact missing"),
+        ("exact missing", "exact a 2"),
+        ("simp\n    [f]", "simp [f]"),
+        ("uses: a", "uses: f"),
+        ("simp [f]", "sorry"),
+    ]
+    async with opened("A.lean") as session:
+        for old, new in edits:
+            project.edit("A.lean", old, new)
+            await session.refresh()
+            session.store.remove(Fact, Fact.slot == "module A")
+            modules = await Reader(session.workspace, Forgetful(), print).read(
+                session.workspace.survey.texts, {}
+            )
+            kept, fresh = session.snapshot.modules["A"].reading, modules["A"].reading
+            assert (kept.interface, kept.context) == (fresh.interface, fresh.context)
+            assert session.blueprint.nodes == Assembler().snapshot(modules).blueprint.nodes
 
 
 async def test_a_match_that_statements_share_across_modules_is_followed(project, opened):
