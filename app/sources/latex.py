@@ -15,11 +15,14 @@ MAX_CHARACTERS = 3_000_000
 MAX_DEPTH = 40
 SHORT = {"thm": "theorem", "prop": "proposition", "lem": "lemma", "cor": "corollary", "defn": "definition"}
 KINDS = {kind: kind for kind in (*RESULTS, "definition")} | SHORT
+# A proof that follows one of these belongs to the statement before it.
+ASIDES = ("remark", "note", "notation")
 REFERENCES = ("ref", "cref", "Cref", "autoref", "eqref", "thref")
 DEFINERS = ("newcommand", "renewcommand", "providecommand", "DeclareRobustCommand")
 VERBATIM = ("verbatim", "verbatim*", "lstlisting", "minted", "comment")
 # A macro that only abbreviates mathematics is left for the reader, who gets its definition with the text.
 STRUCTURAL = re.compile(r"\\(?:begin|end|label|input|include|uses|lean|newtheorem|\w*ref)\b")
+LABEL = re.compile(r"\\label\s*(?:\[[^\]]*\])?\{[^}]*\}")
 SPECIAL = re.compile(r"[\\%{}\[\]]")
 
 
@@ -146,6 +149,8 @@ class _Reader:
         elif name in ("begin", "end"):
             return self.environment(text, name, place, depth)
         elif name == "label":
+            # cleveref's `\label[type]{name}`
+            text.group("[")
             self.labels.append(label := (text.group() or "").strip())
             if self.open and self.open[-1].depth == len(self.environments):
                 self.open[-1].labels.append(label)
@@ -163,6 +168,9 @@ class _Reader:
             return False
         elif name == "verb":
             text.takes(r"\*?(?P<mark>\S).*?(?P=mark)")
+        elif name in ("url", "href"):
+            # A `%` in an address starts no comment.
+            text.takes(r"\{[^{}\n]*\}")
         elif name in self.macros:
             self.expand(text, name, depth)
             return False
@@ -224,6 +232,11 @@ class _Reader:
             (word for word in words if word in KINDS.values()), KINDS.get(name, title.lower())
         )
 
+    def kind_of(self, environment: str) -> str | None:
+        plain = environment.rstrip("*").lower()
+        known = self.kinds.get(environment) or self.kinds.get(environment.rstrip("*")) or KINDS.get(plain)
+        return "proof" if plain == "proof" else known
+
     def environment(self, text: _Text, command: str, place: str, depth: int) -> bool:
         name = (text.group() or "").strip()
         if f"{command} {name}" in self.macros:
@@ -234,20 +247,22 @@ class _Reader:
                 del self.environments[len(self.environments) - self.environments[::-1].index(name) - 1 :]
             while self.open and self.open[-1].depth > len(self.environments):
                 block = self.open.pop()
-                block.text = re.sub(r"\\label\s*\{[^}]*\}", "", "".join(self.pieces[block.start :])).strip()
+                block.text = LABEL.sub("", "".join(self.pieces[block.start :])).strip()
             text.at = len(text.text) if name == "document" else text.at
         elif name in VERBATIM:
             text.takes(rf"[\s\S]*?\\end\{{{re.escape(name)}\}}")
             return name != "comment"
         else:
             self.environments.append(name)
-            if (
-                kind := "proof"
-                if name == "proof"
-                else self.kinds.get(name) or self.kinds.get(name.rstrip("*"))
-            ):
-                block = _Block(kind, place, (text.group("[") or "").strip(), -1, len(self.environments))
+            title = None
+            if name.rstrip("*") == "restatable":
+                # thm-restate's `[title]{environment}{macro}`
+                title, name, _ = text.group("[") or "", (text.group() or "").strip(), text.group()
+            if kind := self.kind_of(name):
+                title = text.group("[") or "" if title is None else title
+                block = _Block(kind, place, title.strip(), -1, len(self.environments))
                 stated = [each for each in self.blocks if each.kind != "proof" and each.depth == block.depth]
+                stated = [each for each in stated if each.kind not in ASIDES]
                 block.proves = stated[-1] if kind == "proof" and stated else None
                 self.open.append(block)
                 self.blocks.append(block)

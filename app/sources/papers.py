@@ -2,49 +2,15 @@
 
 import base64
 import logging
-import re
-from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 
-from markdown_it import MarkdownIt
-
 from ...core.errors import Problem
-from ...core.paper import RESULTS, Paper, Statement
-from ...lean import source
-from . import latex
+from ...core.paper import Paper
+from . import latex, markdown
 
 # What a model can be shown whole, with room left to answer.
 MAX_CHARACTERS = 400_000
 MAX_PDF_BYTES, MAX_PAGES = 20_000_000, 100
-_OPENS = re.compile(
-    rf"[*_]*({'|'.join([*RESULTS, 'definition', 'proof'])})\b\s*(\d[\w.]*?|[A-Z]\d*\b)?\s*"
-    r"(?:\((.*?)\))?[*_]*\s*(?:[.:—–]|$|\((.*?)\)[.:])",
-    re.IGNORECASE,
-)
-
-
-def _markdown(path: Path) -> Paper:
-    """A statement starts with a heading or a paragraph such as `**Lemma 2 (name).**`, and runs to the next."""
-    text = source.read(path, lean=False).replace("\r\n", "\n")
-    lines, tokens = text.split("\n"), MarkdownIt().parse(text)
-    starts = [
-        (token.map[0], found)
-        for before, token in pairwise(tokens)
-        if token.type == "inline" and token.map
-        if (found := _OPENS.match(token.content)) or before.type == "heading_open"
-    ]
-    statements: list[Statement] = []
-    for (line, found), (end, _) in zip(starts, [*starts[1:], (len(lines), None)], strict=False):
-        body = "\n".join(lines[line:end]).strip()
-        if found and (kind := found[1].lower()) != "proof":
-            number = found[2] or 1 + sum(each.kind == kind for each in statements)
-            statements.append(
-                Statement(f"{kind}-{number}", kind, f"{path}:{line + 1}", body, found[3] or found[4] or "")
-            )
-        elif found and statements:
-            statements[-1] = replace(statements[-1], proof=body)
-    return Paper(str(path), text, tuple(statements))
 
 
 def _pdf(path: Path) -> Paper:
@@ -69,7 +35,7 @@ def _pdf(path: Path) -> Paper:
 
 
 def read(path: Path) -> Paper:
-    readers = {".tex": latex.read, ".md": _markdown, ".markdown": _markdown, ".pdf": _pdf}
+    readers = {".tex": latex.read, ".md": markdown.read, ".markdown": markdown.read, ".pdf": _pdf}
     if not path.is_file():
         raise Problem(f"There is no such file: {path}")
     if path.suffix.lower() not in readers:
@@ -81,4 +47,9 @@ def read(path: Path) -> Paper:
         raise Problem(
             f"{path}:1: it is longer than the limit of {MAX_CHARACTERS:,} characters. Give it in parts."
         )
+    places: dict[str, str] = {}
+    for each in paper.statements:
+        if each.label in places:
+            raise Problem(f"{each.place}: {places[each.label]} has the label `{each.label}` too. Rename one.")
+        places[each.label] = each.place
     return paper

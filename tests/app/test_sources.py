@@ -79,6 +79,7 @@ def test_markdown_and_pdf(tmp_path):
             "\\begin{lemma}\\label{a}\\uses{b}\\end{lemma}\\begin{lemma}\\label{b}\\uses{a}\\end{lemma}",
             r"paper.tex:1: .*cycle",
         ),
+        ("\\begin{lemma}\\label{a}\\end{lemma}\n" * 2, r"paper.tex:2: .*paper.tex:1 has the label `a` too"),
         pytest.param("x" * 400_001, r"paper.tex:1: .*limit", id="long"),
     ],
 )
@@ -87,3 +88,50 @@ def test_bad_input_names_the_file_and_the_line(tmp_path, text, told):
         paper = read(tmp_path, text)
         paper.targets([])
         blueprints.graph(paper)
+
+
+def test_markdown_heads_as_people_write_them(tmp_path):
+    parts = [
+        "**Theorem 1.1.** a",
+        "**Theorem 1.2** b",
+        "Theorem 1.1 says that this is no statement.",
+        "**Lemma 3** (Name) c",
+        "**Remark.** An aside.",
+        "*Proof.* of c",
+        "**Lemma A.1 [f(x)].** d",
+        "**Proof of Theorem 1.1.** of a",
+        "Proof-carrying code is no proof.",
+        "## 2. Theorem 3: The bound",
+        "**Main Theorem.** e",
+        "__Theorem 4'.__ f",
+        "**Theorem 4 (on f(x)).** g",
+        "**Lemma 3.** again",
+    ]
+    for ending in ("\n", "\r\n", "\r"):
+        found = read(tmp_path, (2 * ending).join(parts), "paper.md").statements
+        assert [(each.label, each.title) for each in found] == [
+            ("theorem-1.1", ""),
+            ("theorem-1.2", ""),
+            ("lemma-3", "Name"),
+            ("lemma-A.1", "f(x)"),
+            ("theorem-3", "The bound"),
+            ("theorem-4-2", ""),
+            ("theorem-4'", ""),
+            ("theorem-4", "on f(x)"),
+            ("lemma-3-2", ""),
+        ]
+        assert (found[2].text, found[2].proof, found[3].proof) == (parts[3], parts[5], "")
+        assert found[0].proof.startswith(parts[7])
+
+
+def test_latex_of_common_packages(tmp_path):
+    text = r"""\newtheorem{rem}{Remark}
+\begin{restatable}[Named]{theorem}{again}\label{a} x \end{restatable}
+\begin{rem} aside \end{rem}
+\begin{proof} of a \end{proof}
+\begin{Lemma}\label[lemma]{b} \url{a%20b} y \end{Lemma}
+"""
+    first, remark, second = read(tmp_path, text).statements
+    assert (first.label, first.kind, first.title, first.text) == ("a", "theorem", "Named", "x")
+    assert (first.proof, remark.proof) == ("of a", "")
+    assert (second.label, second.kind, second.text) == ("b", "lemma", r"\url{a%20b} y")
