@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from ..core.errors import Problem
+from ..core.errors import NoProject, Problem
 from .lakefile import Package, lakefile, module_name
 
 STATE = ".formalize"
@@ -49,7 +49,7 @@ class Location:
             if lakefile(folder) or ((folder / STATE).is_dir() and (path is None or folder == start)):
                 return cls(folder, named=path is not None)
         if path is None:
-            raise Problem(
+            raise NoProject(
                 f"There is no Lean project in {start} or above it. Name a Lake project or a .lean file."
             )
         return cls(start, named=True)

@@ -5,7 +5,18 @@ from typing import Annotated, Any
 import typer
 
 from ...core.errors import Problem
-from .shell import Budget, DryRun, ModelOption, NodeArgument, TokenLimit, act, initialised, run, show
+from .shell import (
+    Budget,
+    DryRun,
+    ModelOption,
+    NodeArgument,
+    TokenLimit,
+    act,
+    initialised,
+    model_flags,
+    run,
+    show,
+)
 
 commands = typer.Typer()
 Approve = Annotated[bool, typer.Option("--approve", help="Needed if this changes a target.")]
@@ -34,7 +45,7 @@ def split(
         raise Problem("`--dry-run` needs `--lemma`: asking the planner costs money.")
     _do(
         "split",
-        {"model": model, "budget": budget, "token_limit": token_limit},
+        model_flags(model, budget, token_limit),
         node=node,
         lemmas=lemma or [],
         dry=dry_run,
@@ -74,7 +85,7 @@ def restate(
 def attempt(
     node: NodeArgument,
     proof: Annotated[str, typer.Argument(help="Tactics.")],
-    hole: Annotated[int, typer.Option(min=1, help="Which of the node's holes.")] = 1,
+    hole: Annotated[int, typer.Option(metavar="N", min=1, help="Which of the node's holes.")] = 1,
     dry_run: DryRun = False,
 ) -> None:
     """Try tactics at a hole, and write them if they close it."""
@@ -82,7 +93,7 @@ def attempt(
 
 
 @commands.command()
-def hint(node: NodeArgument, text: str) -> None:
+def hint(node: NodeArgument, text: Annotated[str, typer.Argument(help="Advice in plain words.")]) -> None:
     """Tell the node's prover something."""
     _do("hint", node=node, text=text)
 
@@ -90,7 +101,9 @@ def hint(node: NodeArgument, text: str) -> None:
 @commands.command()
 def consult(
     node: NodeArgument,
-    question: Annotated[str, typer.Argument()] = "",
+    question: Annotated[
+        str, typer.Argument(help="With none, the partner gives its advice on the node.")
+    ] = "",
     model: ModelOption = None,
     budget: Budget = None,
     token_limit: TokenLimit = None,
@@ -98,7 +111,7 @@ def consult(
     """Ask the discussion partner about a node."""
     _do(
         "consult",
-        {"model": model, "budget": budget, "token_limit": token_limit},
+        model_flags(model, budget, token_limit),
         node=node,
         question=question,
     )
@@ -118,7 +131,7 @@ def retry(
 
 @commands.command()
 def approve(
-    node: Annotated[str, typer.Argument(show_default=False)] = "",
+    node: Annotated[str, typer.Argument(help="A node that something waits at.", show_default=False)] = "",
     every: Annotated[bool, typer.Option("--all", help="Take all changed targets and held writes.")] = False,
     dry_run: DryRun = False,
 ) -> None:
@@ -189,7 +202,10 @@ def resume() -> None:
 
 @commands.command()
 def configure(
-    workers: Annotated[int | None, typer.Option(metavar="N")] = None, budget: Budget = None
+    workers: Annotated[int | None, typer.Option(metavar="N", help="How many provers work at once.")] = None,
+    budget: Annotated[
+        float | None, typer.Option(metavar="USD", help="The most that the run may spend.")
+    ] = None,
 ) -> None:
-    """Change the provers or the budget of the run that is going on."""
+    """Change a run's number of provers or its budget."""
     _steer("configure", workers=workers, budget=budget)

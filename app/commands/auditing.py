@@ -113,7 +113,7 @@ def audit(
         float | None, typer.Option(metavar="SECONDS", help="Give up, with status 2, after this long.")
     ] = None,
 ) -> None:
-    """Judge a fresh build: statements unchanged, kernel-checked, on permitted axioms alone."""
+    """Check a fresh build's statements, proofs and axioms."""
     from ..reports.formats import FORMATS
 
     if output and (output.suffix == ".lean" or output.is_dir() or not output.parent.is_dir()):

@@ -1,10 +1,11 @@
 """`doctor`."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import typer
 
-from ...core.errors import Problem
+from ...core.errors import NoProject, Problem
 from ...core.text import counted
 from ...lean.project import Location
 from .shell import PathArgument, run, say, show
@@ -15,8 +16,6 @@ Finding = tuple[bool | None, str]
 
 
 def _toolchain(location: Location | None) -> Finding:
-    from pathlib import Path
-
     from ...lean import toolchain
 
     folder = location.root if location else Path.cwd()
@@ -101,9 +100,7 @@ def doctor(path: PathArgument = None) -> None:
     """Check the toolchain, the sandbox, the key and the project. It installs nothing."""
     try:
         location = Location.find(path)
-    except Problem:
-        if path:
-            raise
+    except NoProject:
         location = None
     checks: dict[str, Callable[[Location | None], Finding]] = {
         "Toolchain": _toolchain,

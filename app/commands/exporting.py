@@ -22,14 +22,14 @@ class Format(StrEnum):
 
 @commands.command()
 def export(
-    form: Annotated[Format, typer.Option("--format")],
+    form: Annotated[Format, typer.Option("--format", help="What to write.")],
     output: Annotated[
         Path | None,
         typer.Option(
             "-o",
             "--output",
             metavar="PATH",
-            help="A file or, for leanblueprint, a folder such as blueprint/src.",
+            help="A file or, for leanblueprint, a folder such as blueprint/src. The default is stdout.",
         ),
     ] = None,
 ) -> None:
@@ -70,9 +70,11 @@ def export(
 @commands.command()
 def mcp(
     path: PathArgument = None,
-    node: Annotated[str, typer.Option(help="Serve the tools for this node alone.")] = "",
+    node: Annotated[
+        str, typer.Option("--node", metavar="NODE", help="Serve the tools for this node alone.")
+    ] = "",
 ) -> None:
-    """Serve the project's Lean tools to a coding agent, over standard input and output."""
+    """Serve the Lean tools to a coding agent. It speaks MCP on standard input and output."""
     from ..mcp_server import serve
 
     location = Location.find(path)

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from ...core.errors import Problem
+from ...core.errors import NoProject, Problem
 from ...lean import source
 from ...lean.project import Location
-from .shell import Budget, ModelOption, TokenLimit, act, run, say, settings_for, show
+from .shell import Budget, ModelOption, TokenLimit, act, model_flags, run, say, settings_for, show
 
 commands = typer.Typer()
 MAX_PROOF_CHARACTERS = 300_000
@@ -67,7 +67,7 @@ async def _from_paper(
     paper.targets(targets)
     try:
         location = Location.find(None)
-    except Problem:
+    except NoProject:
         location = Location(Path.cwd().resolve())
     settings = settings_for(location, **flags)
     if not settings.roles():
@@ -118,7 +118,7 @@ def plan(
     token_limit: TokenLimit = None,
 ) -> None:
     """Write or extend a blueprint, without proving it."""
-    flags = {"model": model, "budget": budget, "token_limit": token_limit, "cluster": ""}
+    flags = model_flags(model, budget, token_limit) | {"cluster": ""}
     if paper and (node or proof):
         raise Problem("`--paper` goes with neither a node nor `--proof`.")
     if paper:

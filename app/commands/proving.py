@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ...core.node import Status
-from ...core.text import counted, dollars, visible
+from ...core.text import dollars, visible
 from ...lean.project import Location
 from .shell import (
     AllowAxiom,
@@ -24,6 +23,8 @@ from .shell import (
     ModelOption,
     PathArgument,
     TokenLimit,
+    Workers,
+    model_flags,
     run,
     say,
     settings_for,
@@ -31,12 +32,10 @@ from .shell import (
 )
 
 if TYPE_CHECKING:
-    from ..reports.report import Report
     from ..supervisor import Supervisor
 
 commands = typer.Typer()
 
-Workers = Annotated[int | None, typer.Option(metavar="N", help="How many provers work at once (default 4).")]
 TimeLimit = Annotated[
     float | None, typer.Option(metavar="SECONDS", help="Stop proving after this long, then audit.")
 ]
@@ -84,67 +83,32 @@ async def live_progress(supervisor: Supervisor) -> AsyncGenerator[None]:
             task.cancel()
 
 
-def conditions(supervisor: Supervisor, report: Report) -> dict[str, bool]:
-    """The four conditions of success. All but the first are the audit's."""
-    audit, cards = report.audit, supervisor.board.cards
-    goals = supervisor.scope.goals(supervisor.session, supervisor.worked)
-    judged = audit.built and not audit.obstacle
+def run_flags(
+    model: str | None,
+    workers: int | None,
+    budget: float | None,
+    time_limit: float | None,
+    token_limit: int | None,
+    review: bool,
+    allow_axioms: list[str] | None,
+    allow_native: bool,
+) -> dict[str, Any]:
+    """The settings that both `prove` and `tui` take as options."""
     return {
-        "the plan is closed": all(cards[name].status == Status.PROVED for name in goals),
-        "the targets' statements are unchanged": judged
-        and not any(j.differences or j.missing for j in audit.judgements),
-        "the project builds": audit.built,
-        "only permitted axioms are used": judged
-        and not any(j.forbidden or j.refused for j in audit.judgements),
+        **model_flags(model, budget, token_limit),
+        "workers": workers,
+        "time_limit": time_limit,
+        "review": review,
+        "allow_axioms": allow_axioms,
+        "allow_native": allow_native,
     }
-
-
-def _leftovers(supervisor: Supervisor, report: Report | None) -> list[str]:
-    from .. import views
-
-    session, board = supervisor.session, supervisor.board
-    scope = supervisor.scope.nodes(session)
-    file = session.location.file
-    shown = session.blueprint.under(scope) | {
-        row.name for row in session.targets.missing if file in (None, row.file)
-    }
-    left = [
-        card
-        for name, card in board.cards.items()
-        if (name in shown and (card.status != Status.PROVED or card.differences))
-        or (card.node.errors and file in (None, card.node.file))
-    ]
-    waits = [card for card in left if card.status == Status.CONDITIONAL and not card.differences]
-    lines = [views.line(card) for card in left if card not in waits]
-    if waits:
-        targets = [card.node.name for card in waits if card.target]
-        named = (
-            f", among them the targets {', '.join(targets[:5])}{', …' * (len(targets) > 5)}"
-            if targets
-            else ""
-        )
-        lines.append(
-            f"{views.GLYPHS[Status.CONDITIONAL]} {counted(len(waits), 'node')} conditional on these{named}"
-        )
-    lines += [*(f"⊘ {fault}" for fault in board.faults), *views.waiting(session.store)]
-    if report and not report.audit.built and not any(card.node.errors for card in left) and not board.faults:
-        lines += [f"{file}:{line}: {message}" for file, line, message in report.audit.build_errors[:10]]
-    lines += [report.audit.obstacle] if report and report.audit.obstacle else []
-    if any(card.status == Status.OPEN and card.node.name in scope for card in left):
-        if supervisor.treasury.exhausted:
-            lines.append(
-                "The budget is spent. Conversations are kept: run again, or with a higher --budget, to go on."
-            )
-        elif supervisor.out_of_time:
-            lines.append("The time limit was reached. Run again to go on.")
-    return lines
 
 
 async def prove_project(
     location: Location, flags: dict[str, Any], only: list[str], skip: list[str], dry: bool, as_json: bool
 ) -> bool:
     from .. import views
-    from ..reports.report import faults
+    from ..reports.ending import Ending
     from ..run import opening, supervising, to_the_end
     from ..scope import Scope
     from ..session import open_session
@@ -163,45 +127,9 @@ async def prove_project(
                 return True
             async with live_progress(supervisor):
                 report = await to_the_end(supervisor)
-        lines = _leftovers(supervisor, report)
-        met = conditions(supervisor, report) if report else {}
-        passed = all(met.values()) and report.audit.passed if report else not lines
-        spent = supervisor.treasury.run.spent
-        if as_json:
-            show(
-                json.dumps(
-                    views.status_json(session.store, supervisor.board, spent)
-                    | {"success": passed, "conditions": met}
-                )
-            )
-            return passed
-        if report is None and session.targets.pending():
-            show("\n".join(lines))
-            return False
-        if report is None:
-            show(
-                "\n".join(
-                    [
-                        *lines,
-                        f"There are no holes in {supervisor.scope.describe(session)}, so there is nothing to prove.",
-                    ]
-                )
-            )
-            return passed
-        if met["the plan is closed"]:
-            lines += [f"✗ {each.step}: {fault}" for each in report.audit.judgements for fault in faults(each)]
-        lines = ["Left:", *lines, ""] if lines else []
-        unknown = (
-            []
-            if report.audit.built
-            else ["the targets' statements are unchanged", "only permitted axioms are used"]
-        )
-        lines += [
-            f"{'?' if name in unknown else '✓' if holds else '✗'} {name}" for name, holds in met.items()
-        ]
-        cost = f" Spent {dollars(spent)}." if supervisor.has_model else ""
-        show("\n".join([*lines, f"{report.headline}.{cost}", *report.caveats]))
-        return passed
+        ending = Ending.of(supervisor, report)
+        show(json.dumps(ending.json()) if as_json else ending.text())
+        return ending.passed
 
 
 @commands.command()
@@ -224,13 +152,7 @@ def prove(
     as_json: Json = False,
 ) -> None:
     """Fill the holes, then audit the result."""
-    flags = {
-        "model": model,
-        "workers": workers,
-        "budget": budget,
-        "time_limit": time_limit,
-        "token_limit": token_limit,
-    }
-    flags |= {"cluster": cluster, "review": review, "allow_axioms": allow_axiom, "allow_native": allow_native}
+    flags = run_flags(model, workers, budget, time_limit, token_limit, review, allow_axiom, allow_native)
+    flags["cluster"] = cluster
     if not run(prove_project(Location.find(path), flags, only or [], skip or [], dry_run, as_json)):
         raise typer.Exit(1)

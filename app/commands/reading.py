@@ -165,7 +165,7 @@ def ask(
 
 @commands.command()
 def prune(
-    days: Annotated[float, typer.Option(min=0, help="Keep the traces of this many days.")] = 30,
+    days: Annotated[float, typer.Option(metavar="N", min=0, help="Keep the traces of this many days.")] = 30,
 ) -> None:
     """Delete old traces. Attempts, spending and revisions stay."""
 

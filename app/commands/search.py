@@ -15,7 +15,9 @@ def search(
     query: Annotated[
         list[str], typer.Argument(help="A part of a name, a type pattern with `_`, or plain language.")
     ],
-    limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=200, help="How many hits to show.")] = 10,
+    limit: Annotated[
+        int, typer.Option("--limit", "-n", metavar="N", min=1, max=200, help="How many hits to show.")
+    ] = 10,
     as_json: Json = False,
 ) -> None:
     """Search the project and its libraries."""

@@ -37,7 +37,11 @@ ModelOption = Annotated[
 Budget = Annotated[
     float | None, typer.Option(metavar="USD", help="The most that this command may spend (default 5).")
 ]
-TokenLimit = Annotated[int | None, typer.Option(help="Caps a model whose price is not known.")]
+Workers = Annotated[int | None, typer.Option(metavar="N", help="How many provers work at once (default 4).")]
+TokenLimit = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="The most tokens for this command. A model with no known price needs it."),
+]
 AllowAxiom = Annotated[
     list[str] | None, typer.Option("--allow-axiom", metavar="NAME", help="Permit a further axiom.")
 ]
@@ -69,6 +73,11 @@ def run(work: Coroutine[Any, Any, Value]) -> Value:
     except asyncio.CancelledError:
         say("Stopped. The next run carries on from here.")
         raise typer.Exit(130) from None
+
+
+def model_flags(model: str | None, budget: float | None, token_limit: int | None) -> dict[str, Any]:
+    """The settings that every command that can spend takes as options."""
+    return {"model": model, "budget": budget, "token_limit": token_limit}
 
 
 def settings_for(location: Location, **flags: Any) -> Settings:

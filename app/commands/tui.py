@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
-from ...core.errors import Problem
+from ...core.errors import NoProject, Problem
 from ...lean.project import Location
-from .proving import Only, Review, Skip, TimeLimit, Workers, prove_project
+from .proving import Only, Review, Skip, TimeLimit, prove_project, run_flags
 from .shell import (
     AllowAxiom,
     AllowNative,
@@ -20,6 +20,7 @@ from .shell import (
     ModelOption,
     PathArgument,
     TokenLimit,
+    Workers,
     run,
     say,
     show,
@@ -90,18 +91,9 @@ def tui(
     """Open the dashboard. It joins a run that is going on, or starts one."""
     try:
         location = Location.find(path)
-    except Problem as problem:
-        if path is None and str(problem).startswith("There is no Lean project"):
-            raise Problem(HOW_TO_START.format(folder=Path.cwd())) from None
-        raise
-    flags = {
-        "model": model,
-        "workers": workers,
-        "budget": budget,
-        "time_limit": time_limit,
-        "token_limit": token_limit,
-    }
-    flags |= {"review": review, "allow_axioms": allow_axiom, "allow_native": allow_native}
+    except NoProject:
+        raise Problem(HOW_TO_START.format(folder=Path.cwd())) from None
+    flags = run_flags(model, workers, budget, time_limit, token_limit, review, allow_axiom, allow_native)
     if dry_run:
         run(prove_project(location, flags, only or [], skip or [], dry=True, as_json=as_json))
     elif not on_a_terminal():
