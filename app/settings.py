@@ -1,12 +1,14 @@
 """Settings: flags, then the environment, then the project's file, then the user's."""
 
+import difflib
 import os
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from ..agents.client import key_of
 from ..agents.job import Model, Role
@@ -30,6 +32,9 @@ USERS_ALONE = (
 )
 # It may lower these, and not raise them.
 CAPS = ("budget", "lifetime_budget", "token_limit")
+# The options that are not named after their settings.
+OPTIONS = {"allow_axioms": "--allow-axiom", "audit_seconds": "--time-limit"}
+Name = Annotated[str, Field(min_length=1)]
 
 
 class Endpoint(BaseModel):
@@ -45,8 +50,8 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, validate_assignment=True)
 
     # `NAME`, `ENDPOINT:NAME` or `none`. Unset, each role has its own default.
-    model: str | None = None
-    models: dict[Role, str] = {}
+    model: Name | None = None
+    models: dict[Role, Name] = {}
     endpoints: dict[str, Endpoint] = {}
     # A coding agent that serves as the prover.
     prover_command: list[str] = []
@@ -79,6 +84,13 @@ class Settings(BaseModel):
     unsandboxed: bool = False
     theme: str = "dark"
     keys: dict[str, str] = {}
+
+    @field_validator("allow_axioms")
+    @classmethod
+    def _no_sorry(cls, names: list[str]) -> list[str]:
+        if "sorryAx" in names:
+            raise ValueError("`sorryAx` cannot be permitted")
+        return names
 
     @property
     def policy(self) -> Policy:
@@ -128,13 +140,22 @@ def config_folder() -> Path:
     return Path(os.environ.get("FORMALIZE_CONFIG") or platformdirs.user_config_dir("formalize"))
 
 
-def _validated(values: dict[str, Any], origin: str) -> Settings:
+def _validated(values: dict[str, Any], spelt: Callable[[str], str]) -> Settings:
+    """`spelt` names a setting as the person gave it."""
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
         first = error.errors()[0]
-        fault = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"].lower()
-        raise Problem(f"`{'.'.join(map(str, first['loc']))}` in {origin}: {fault}.") from None
+        name = ".".join(str(part) for part in first["loc"] if part != "[key]")
+        fault = first["msg"].removeprefix("Value error, ")
+        fault = f"{fault[0].lower()}{fault[1:]}."
+        if first["type"] == "extra_forbidden":
+            fault = "there is no such setting."
+            near = difflib.get_close_matches(name, Settings.model_fields, 1, cutoff=0.75)
+            fault += f" Did you mean `{near[0]}`?" if near else ""
+        if len(first["loc"]) > 1 and name.rpartition(".")[2] in Settings.model_fields:
+            fault = "a setting has to stand above the first `[table]`."
+        raise Problem(f"{spelt(name)}: {fault}") from None
 
 
 def _read(file: Path) -> dict[str, Any]:
@@ -142,7 +163,7 @@ def _read(file: Path) -> dict[str, Any]:
         values = tomllib.loads(source.read(file, lean=False)) if file.is_file() else {}
     except tomllib.TOMLDecodeError as error:
         raise Problem(f"{file} is not valid TOML: {error}.") from None
-    return _validated(values, str(file)).model_dump(exclude_unset=True)
+    return _validated(values, lambda name: f"`{name}` in {file}").model_dump(exclude_unset=True)
 
 
 def load(root: Path | None, flags: dict[str, Any], say: Say) -> Settings:
@@ -156,11 +177,17 @@ def load(root: Path | None, flags: dict[str, Any], say: Say) -> Settings:
                 f"Ignoring `{name}` in {PROJECT_FILE}: only a flag or {config_folder() / 'config.toml'} can set that."
             )
             del project[name]
+    # A project adds to the axioms that the user refuses, and to the user's choice of models.
+    project["refuse_axioms"] = list(dict.fromkeys([*base.refuse_axioms, *project.get("refuse_axioms", [])]))
+    project["models"] = base.models | project.get("models", {})
     environment = {
-        name: value
+        name: value.split() if name in ("allow_axioms", "refuse_axioms") else value
         for name in Settings.model_fields
         if (value := os.environ.get(f"FORMALIZE_{name.upper()}"))
     }
-    _validated(environment, "the environment (FORMALIZE_…)")
+    _validated(environment, lambda name: f"FORMALIZE_{name.upper()}")
     given = {name: value for name, value in flags.items() if value not in (None, []) and value is not False}
-    return _validated(users | project | environment | given, "the command line")
+    return _validated(
+        users | project | environment | given,
+        lambda name: f"`{OPTIONS.get(name) or '--' + name.replace('_', '-')}`",
+    )

@@ -1,5 +1,8 @@
+import pytest
+
 from formalize.agents.client import key_of
 from formalize.app.settings import load
+from formalize.core.errors import Problem
 
 
 def test_flags_then_the_environment_then_the_project_then_the_user(tmp_path, config, monkeypatch):
@@ -38,3 +41,29 @@ def test_a_key_goes_only_to_its_own_endpoint(config, monkeypatch):
         "none",
         "m",
     )
+
+
+def test_a_project_adds_to_the_users_refused_axioms_and_models(tmp_path, config, monkeypatch):
+    (config / "config.toml").write_text('refuse_axioms = ["Classical.choice"]\n[models]\ncheck = "mine"')
+    (tmp_path / "formalize.toml").write_text('refuse_axioms = ["propext"]\n[models]\nprover = "theirs"')
+    monkeypatch.setenv("FORMALIZE_ALLOW_AXIOMS", "a b")
+    settings = load(tmp_path, {}, print)
+    assert (settings.refuse_axioms, settings.allow_axioms) == (["Classical.choice", "propext"], ["a", "b"])
+    assert settings.models == {"check": "mine", "prover": "theirs"}
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "told"),
+    [
+        ("worker = 1", {}, r"`worker` in .*formalize.toml: there is no such setting. Did you mean `workers`"),
+        ('[models]\nprover = ""', {}, r"`models.prover` in .*at least 1 character"),
+        ('[models]\nprovr = "m"', {}, r"`models.provr` in .*'prover'"),
+        ("[models]\nbudget = 1", {}, r"`models.budget` in .*above the first `.table.`"),
+        ("", {"time_limit": 0}, "`--time-limit`: input should be greater than 0"),
+        ("", {"allow_axioms": ["sorryAx"]}, "`--allow-axiom`: `sorryAx` cannot be permitted"),
+    ],
+)
+def test_a_bad_setting_is_named_as_it_was_given(tmp_path, text, flags, told):
+    (tmp_path / "formalize.toml").write_text(text)
+    with pytest.raises(Problem, match=told):
+        load(tmp_path, flags, print)
