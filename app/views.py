@@ -51,7 +51,7 @@ def line(card: Card, width: int = 0) -> str:
 
 def waiting(store: Store) -> list[str]:
     return [
-        f"A {each.kind} for {each.node} waits for `formalize approve` or `reject`: {each.reason}"
+        f"The {each.kind} for {each.node} waits for `formalize approve` or `reject`: {each.reason}"
         for each in store.rows(Proposal, Proposal.state == "waiting")
     ]
 

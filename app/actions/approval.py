@@ -75,6 +75,7 @@ async def _take(supervisor: Supervisor, proposal: Proposal, dry: bool) -> Answer
     elif proposal.kind == "import" and not dry:
         async with session.lock:
             await commit(supervisor, await statements.with_import(session, name, proposal.payload, OPERATOR))
+        told = f"Imported {proposal.payload} in {session.blueprint[name].file}."
     elif not dry:
         written = (
             proposal in scribe.waiting and await scribe.release(proposal, forced=True) == Outcome.WRITTEN

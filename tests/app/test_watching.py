@@ -51,9 +51,10 @@ async def watched(opening, paused=True):
             await asyncio.gather(work, return_exceptions=True)
 
 
-def git(project, *words):
+def git(project, *words, code=0):
     identity = ["-c", "user.name=T", "-c", "user.email=t@example.invalid", "-c", "commit.gpgsign=false"]
-    subprocess.run(["git", *identity, *words], cwd=project.root, check=True, capture_output=True)
+    done = subprocess.run(["git", *identity, *words], cwd=project.root, capture_output=True)
+    assert done.returncode == code, done.stderr
 
 
 async def test_every_kind_of_save_is_picked_up_across_files(project, opened):
@@ -128,6 +129,34 @@ async def test_writes_wait_for_the_editor_and_for_git(project, opened):
         await run.until(lambda: run.supervisor.unreadable or "b" not in run.session.blueprint)
         project.write("A.lean", text)
         await run.until(lambda: not run.supervisor.unreadable and "b" in run.session.blueprint)
+
+
+async def test_a_write_waits_through_a_rebase_with_a_conflict(project, opened):
+    text = "-- base\ntheorem a (n : Nat) : n < n + 1 := by\n  sorry\n"
+    project.write("A.lean", text)
+    git(project, "init", "-b", "main")
+    git(project, "add", ".")
+    git(project, "commit", "-m", "start")
+    git(project, "branch", "mine")
+    for branch in ("main", "mine"):
+        git(project, "checkout", branch)
+        project.edit("A.lean", "base", branch)
+        git(project, "commit", "-am", branch)
+    async with watched(opened("A.lean", quiet_seconds=0, automation_seconds=30)) as run:
+        await run.becomes(a="open")
+        git(project, "rebase", "main", code=1)
+        conflicted = project.read("A.lean")
+        await run.until(lambda: run.supervisor.board.faults)
+        await run.do("resume")
+        await run.holds("held during a git merge or rebase")
+        assert project.read("A.lean") == conflicted
+        project.write("A.lean", text.replace("base", "both"))
+        await run.until(lambda: not run.supervisor.board.faults)
+        git(project, "add", ".")
+        git(project, "-c", "core.editor=true", "rebase", "--continue")
+        await run.becomes(a="proved")
+        assert project.read("A.lean").startswith("-- both\n")
+        git(project, "grep", "sorry", "HEAD")
 
 
 async def test_a_changed_statement_cancels_its_prover(project, opened):

@@ -95,4 +95,13 @@ def test_a_prover_searches_and_is_told_the_nearest_real_names(project, model):
     assert "The nearest real names to `Nat.mul_com`:\n  Nat.mul_comm (n m : Nat)" in told
     assert "-- Std.Data.HashMap.Lemmas (not imported" in told
     assert "The operator has been asked" in told
-    assert "import" not in project.read("A.lean")
+    assert "import" not in (before := project.read("A.lean"))
+
+    assert "The import for big waits" in project.run("status").out
+    assert "+import Std.Data.HashMap.Lemmas" in project.run("approve", "big", "--dry-run").out
+    assert "Imported Std.Data.HashMap.Lemmas in A.lean." in project.run("approve", "big").out
+    assert project.read("A.lean") == f"import Std.Data.HashMap.Lemmas\n\n{before}"
+    status = project.status()
+    assert (status.statuses, status.json["proposals"]) == ({"big": "proved"}, [])
+    project.run("undo")
+    assert project.read("A.lean") == before
