@@ -50,7 +50,8 @@ class Location:
                 return cls(folder, named=path is not None)
         if path is None:
             raise NoProject(
-                f"There is no Lean project in {start} or above it. Name a Lake project or a .lean file."
+                f"There is no Lean project in {start} or above it. "
+                "To start one from a .lean file or a folder, run `formalize init PATH`."
             )
         return cls(start, named=True)
 

@@ -24,6 +24,8 @@ async def retry(supervisor: Supervisor, node: str, budget: float | None = None, 
         raise Refused(f"{name} rests on no hole.")
     if budget is not None and not 0 < budget < float("inf"):
         raise Problem("A budget has to be more than 0.")
+    if model == "none":
+        raise Problem("A node's own model cannot be `none`. For automation alone, use `prove --model none`.")
     if model:
         chosen = session.settings.model_copy(update={"model": model, "models": {}}).roles()
         if not chosen:

@@ -15,7 +15,18 @@ from ...core.audit import Expectation
 from ...core.errors import Problem
 from ...core.node import STANDARD_AXIOMS
 from ...lean.project import Location
-from .shell import AllowAxiom, AllowNative, PathArgument, current_board, initialised, run, say, settings_for
+from .shell import (
+    AllowAxiom,
+    AllowNative,
+    PathArgument,
+    current_board,
+    initialised,
+    require_writable,
+    run,
+    say,
+    settings_for,
+    write,
+)
 
 if TYPE_CHECKING:
     from ..reports.report import Report
@@ -116,13 +127,13 @@ def audit(
     """Check a fresh build's statements, proofs and axioms."""
     from ..reports.formats import FORMATS
 
-    if output and (output.suffix == ".lean" or output.is_dir() or not output.parent.is_dir()):
-        raise Problem(f"The report cannot be written to {output}.")
+    if output:
+        require_writable(output)
     flags = {"allow_axioms": allow_axiom, "allow_native": allow_native, "audit_seconds": time_limit}
     report = run(_report(path, against, since, list(target or ()), flags))
     text = FORMATS.get(form or (output.suffix[1:] if output else ""), FORMATS["text"])(report)
     if output:
-        output.write_text(text, encoding="utf-8")
+        write(output, text)
         text = FORMATS["text"](report).partition("\n")[0] + f"\nThe report is in {output}.\n"
     sys.stdout.write(text)
     raise typer.Exit(0 if report.audit.passed else 1)

@@ -9,7 +9,7 @@ import typer
 
 from ...core.errors import Problem
 from ...lean.project import Location
-from .shell import PathArgument, current_board, initialised, run, settings_for, show
+from .shell import PathArgument, current_board, initialised, require_writable, run, settings_for, show, write
 
 commands = typer.Typer()
 
@@ -38,8 +38,8 @@ def export(
 
     folder = output if output and form == Format.leanblueprint and output.suffix != ".tex" else None
     file = folder / "content.tex" if folder else output
-    if file and (file.suffix == ".lean" or file.is_dir()):
-        raise Problem(f"The blueprint cannot be written to {file}.")
+    if file:
+        require_writable(file)
     if (
         file
         and file.suffix == ".tex"
@@ -59,11 +59,10 @@ def export(
     if file is None:
         sys.stdout.write(text)
         return
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(text, encoding="utf-8")
+    write(file, text)
     for name, content in exports.SCAFFOLDING.items():
         if folder and not (folder / name).exists():
-            (folder / name).write_text(content, encoding="utf-8")
+            write(folder / name, content)
     show(f"Wrote {file}.")
 
 

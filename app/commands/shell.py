@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ..settings import Settings
 
 Value = TypeVar("Value")
+OWN_FILES = ("lakefile.toml", "lake-manifest.json", "lean-toolchain", "formalize.toml")
 
 PathArgument = Annotated[
     Path | None,
@@ -84,6 +85,21 @@ def settings_for(location: Location, **flags: Any) -> Settings:
     from ..settings import load
 
     return load(location.root, flags, say)
+
+
+def require_writable(file: Path) -> None:
+    """For a report or an export, before the work that makes it."""
+    if file.is_dir():
+        raise Problem(f"{file} is a folder. Name a file to write.")
+    if file.suffix == ".lean" or file.name in OWN_FILES:
+        raise Problem(f"{file} would be a file of the project itself. Name another file to write.")
+    if blocker := next((each for each in file.parents if each.is_file()), None):
+        raise Problem(f"{file} cannot be written, since {blocker} is not a folder.")
+
+
+def write(file: Path, text: str) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text, encoding="utf-8")
 
 
 def initialised() -> Location:

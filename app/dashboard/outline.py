@@ -8,6 +8,11 @@ from ...core.node import Status
 from .feed import Feed
 
 VIEWS = PLAN, UNFINISHED, EVERYTHING = "by target", "unfinished", "all declarations"
+EMPTY = {
+    PLAN: "There is no target and no hole.",
+    UNFINISHED: "Everything is proved.",
+    EVERYTHING: "There are no declarations.",
+}
 # Deeper rows lose their leftmost guides, so that their names stay in sight.
 DEEPEST = 8
 

@@ -15,7 +15,7 @@ from .field import Field
 from .frame import Hint, Place
 from .inbox import CHANGED, HELD, PROPOSAL, Item
 from .inspector import Inspector
-from .outline import PLAN, VIEWS, Branch, outline
+from .outline import EMPTY, PLAN, VIEWS, Branch, outline
 from .painting import amount, duration, line, mark, spread
 from .panes import Page, Rows
 from .triage import Triage
@@ -111,7 +111,7 @@ class Overview(Place):
         if state == self._laid_out:
             return
         self._laid_out = state
-        self.outline.empty = "Nothing matches." if query else "There is nothing to show."
+        self.outline.empty = "Nothing matches." if query else EMPTY[self._view]
         self.outline.show(outline(feed, self._view, query, self._folded))
         self.outline.entitle(
             "Blueprint", f"{len(self.outline.rows):,} found" if query.strip() else self._view

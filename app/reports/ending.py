@@ -1,0 +1,106 @@
+"""How a run ended: what is left and why, and which of the four conditions of success hold."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ...core.node import Status
+from ...core.text import counted, dollars
+from .. import views
+from ..supervisor import Supervisor
+from .report import Report, faults
+
+CLOSED = "the plan is closed"
+
+
+def _conditions(supervisor: Supervisor, report: Report) -> dict[str, bool | None]:
+    """All but the first are the audit's. None is for what it could not judge."""
+    audit, cards = report.audit, supervisor.board.cards
+    goals = supervisor.scope.goals(supervisor.session, supervisor.worked)
+    judged = audit.built and not audit.obstacle
+    unchanged = not any(each.differences or each.missing for each in audit.judgements)
+    permitted = not any(each.forbidden or each.refused for each in audit.judgements)
+    return {
+        CLOSED: all(cards[name].status == Status.PROVED for name in goals),
+        "the targets' statements are unchanged": unchanged if judged else None,
+        "the project builds": audit.built,
+        "only permitted axioms are used": permitted if judged else None,
+    }
+
+
+def _leftovers(supervisor: Supervisor, report: Report | None) -> list[str]:
+    session, board = supervisor.session, supervisor.board
+    scope = supervisor.scope.nodes(session)
+    file = session.location.file
+    shown = session.blueprint.under(scope) | {
+        row.name for row in session.targets.missing if file in (None, row.file)
+    }
+    left = [
+        card
+        for name, card in board.cards.items()
+        if (name in shown and (card.status != Status.PROVED or card.differences))
+        or (card.node.errors and file in (None, card.node.file))
+    ]
+    waits = [card for card in left if card.status == Status.CONDITIONAL and not card.differences]
+    lines = [views.line(card) for card in left if card not in waits]
+    if waits:
+        targets = [card.node.name for card in waits if card.target]
+        names = ", ".join(targets[:5]) + ", …" * (len(targets) > 5)
+        named = f", including the target{'s' * (len(targets) > 1)} {names}" if targets else ""
+        lines.append(
+            f"{views.GLYPHS[Status.CONDITIONAL]} {counted(len(waits), 'node')} conditional on these{named}"
+        )
+    lines += [*(f"⊘ {fault}" for fault in board.faults), *views.waiting(session.store)]
+    if report and not report.audit.built and not any(card.node.errors for card in left) and not board.faults:
+        lines += [f"{file}:{line}: {message}" for file, line, message in report.audit.build_errors[:10]]
+    lines += [report.audit.obstacle] if report and report.audit.obstacle else []
+    if any(card.status == Status.OPEN and card.node.name in scope for card in left):
+        if supervisor.treasury.exhausted:
+            lines.append(
+                "The budget is spent. Conversations are kept: run again, or with a higher --budget, to go on."
+            )
+        elif supervisor.out_of_time:
+            lines.append("The time limit was reached. Run again to go on.")
+    return lines
+
+
+@dataclass(frozen=True)
+class Ending:
+    supervisor: Supervisor
+    # None if there was nothing to audit.
+    report: Report | None
+    left: list[str]
+    conditions: dict[str, bool | None]
+
+    @classmethod
+    def of(cls, supervisor: Supervisor, report: Report | None) -> "Ending":
+        conditions = _conditions(supervisor, report) if report else {}
+        return cls(supervisor, report, _leftovers(supervisor, report), conditions)
+
+    @property
+    def passed(self) -> bool:
+        if self.report is None:
+            return not (self.left or self.supervisor.session.targets.pending())
+        return all(self.conditions.values()) and self.report.audit.passed
+
+    def json(self) -> dict[str, Any]:
+        supervisor = self.supervisor
+        status = views.status_json(supervisor.session.store, supervisor.board, supervisor.treasury.run.spent)
+        met = {name: bool(holds) for name, holds in self.conditions.items()}
+        return status | {"success": self.passed, "conditions": met}
+
+    def text(self) -> str:
+        supervisor, report, lines = self.supervisor, self.report, list(self.left)
+        if report is None:
+            if not supervisor.session.targets.pending():
+                scope = supervisor.scope.describe(supervisor.session)
+                lines.append(f"There are no holes in {scope}, so there is nothing to prove.")
+            return "\n".join(lines)
+        if self.conditions[CLOSED]:
+            lines += [f"✗ {each.step}: {fault}" for each in report.audit.judgements for fault in faults(each)]
+        lines = ["Left:", *lines, ""] if lines else []
+        lines += [
+            f"{'?' if holds is None else '✓' if holds else '✗'} {name}"
+            for name, holds in self.conditions.items()
+        ]
+        cost = f" Spent {dollars(supervisor.treasury.run.spent)}." if supervisor.has_model else ""
+        return "\n".join([*lines, f"{report.headline}.{cost}", *report.caveats])
