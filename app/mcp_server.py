@@ -12,10 +12,10 @@ from pydantic import ValidationError
 from ..agents import lean_tools, prover
 from ..agents.loop import Arguments, declared
 from ..core.errors import Problem, Refused
+from ..lean.install import Say
 from ..lean.project import Location
 from ..store.store import Store
 from . import requests
-from .commands.shell import say
 from .occupancy import Supervised, is_supervised
 from .run import supervising
 from .scope import Scope
@@ -76,14 +76,14 @@ def _listing(node: str) -> list[types.Tool]:
 
 
 class _Bridge:
-    def __init__(self, location: Location, settings: Settings, node: str) -> None:
-        self._location, self._settings, self._node = location, settings, node
+    def __init__(self, location: Location, settings: Settings, node: str, say: Say) -> None:
+        self._location, self._settings, self._node, self._say = location, settings, node, say
         self.hosting: asyncio.Task[None] | None = None
 
     async def _host(self, ready: asyncio.Event) -> None:
         """Paused, so that it starts no prover and spends nothing of itself. A dashboard can join it."""
         async with (
-            open_session(self._location, self._settings, say, supervising=True) as session,
+            open_session(self._location, self._settings, self._say, supervising=True) as session,
             supervising(session, Scope(), paused=True) as supervisor,
         ):
             ready.set()
@@ -125,8 +125,8 @@ class _Bridge:
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
 
 
-async def serve(location: Location, settings: Settings, node: str) -> None:
-    bridge = _Bridge(location, settings, node)
+async def serve(location: Location, settings: Settings, node: str, say: Say) -> None:
+    bridge = _Bridge(location, settings, node, say)
     server = Server(
         "formalize",
         instructions=None if node else INSTRUCTIONS,

@@ -9,7 +9,17 @@ import typer
 
 from ...core.errors import Problem
 from ...lean.project import Location
-from .shell import PathArgument, current_board, initialised, require_writable, run, settings_for, show, write
+from .shell import (
+    PathArgument,
+    current_board,
+    initialised,
+    require_writable,
+    run,
+    say,
+    settings_for,
+    show,
+    write,
+)
 
 commands = typer.Typer()
 
@@ -77,4 +87,4 @@ def mcp(
     from ..mcp_server import serve
 
     location = Location.find(path)
-    run(serve(location, settings_for(location), node))
+    run(serve(location, settings_for(location), node, say))
