@@ -11,6 +11,7 @@ from ..revisions import Rewrite
 from ..session import Session
 from ..supervisor import Supervisor
 from .editing import restatement
+from .papers import align_reviews
 from .registry import Answer, action, commit
 
 
@@ -100,6 +101,7 @@ async def approve(
     """
     session, waiting = supervisor.session, supervisor.scribe.waiting
     async with session.lock:
+        align_reviews(supervisor)
         name = "" if every else session.resolve(node)
         changed = [each for each in session.targets.changed() if every or each == name]
         if every:
@@ -125,7 +127,11 @@ async def approve(
             await _amend(supervisor, changed)
     answers += [await _take(supervisor, proposal, dry) for proposal in proposals]
     diff = "\n".join(answer.diff for answer in answers)
-    return Answer("\n".join(answer.text for answer in answers), diff, {"pin": {"seen": shown}})
+    # What an agent wrote stays that agent's revision, which `undo` alone would pass by. Anchoring is no revision.
+    kinds = {each.kind for each in proposals}
+    way_back = "drop" if "target" in kinds else "timeline" if kinds & {"proof", "plan"} else "undo"
+    data = {"pin": {"seen": shown}, "way_back": way_back}
+    return Answer("\n".join(answer.text for answer in answers), diff, data)
 
 
 @action
@@ -165,4 +171,5 @@ async def drop(supervisor: Supervisor, node: str) -> Answer:
             Rewrite(session, OPERATOR, "drop", name, f"dropped the target {name}"),
             [("drop", rows[name].name)],
         )
+        align_reviews(supervisor)
     return Answer(f"{name} is no longer a target.")

@@ -1,39 +1,58 @@
 """Actions that bring a person's own writing into the blueprint."""
 
+import itertools
 import json
 from pathlib import Path
 
 from ...core.errors import Refused
 from ...core.ladder import Outcome
 from ...core.text import counted
+from ...lean import source
+from ...lean.module import Module
 from .. import papers
+from ..session import Session
 from ..supervisor import Supervisor
 from .registry import Answer, action
 
 # A blueprinter takes this many targets at once, and a module this many nodes before the next is begun.
 BATCH, MODULE_NODES = 6, 60
+# Tells a module that was begun for a blueprint from a person's file of a like name.
+CONTINUES = "import {} -- the earlier part of this blueprint"
 
 
-def _next_part(file: Path) -> Path:
-    stem = file.stem.rstrip("0123456789")
-    return file.with_name(f"{stem}{int(file.stem[len(stem) :] or 1) + 1}.lean")
-
-
-async def _module_with_room(supervisor: Supervisor, file: Path) -> str:
-    """The last of the modules `file`, `file2` and so on or, if that is full, a new one that imports it."""
-    session = supervisor.session
-    root = session.location.root
-    while (root / _next_part(file)).exists():
-        file = _next_part(file)
+async def _included(session: Session, file: Path) -> Module:
     async with session.lock:
         await session.include(file.as_posix())
-    module = next(module for module in session.snapshot.modules.values() if module.file == file.as_posix())
-    full = sum(node.module == module.name for node in session.blueprint.nodes.values()) >= MODULE_NODES
-    if not (full and module.source.unit.in_library):
-        return module.name
-    with (root / _next_part(file)).open("x", encoding="utf-8") as stream:
-        stream.write(f"import {module.name}\n")
-    return await _module_with_room(supervisor, _next_part(file))
+    return next(module for module in session.snapshot.modules.values() if module.file == file.as_posix())
+
+
+async def _module_with_room(session: Session, file: Path) -> str:
+    """The last module of the blueprint that starts in `file` or, if that is full, a new one that imports it."""
+    root, module = session.location.root, await _included(session, file)
+    for number in itertools.count(2):
+        part, opening = file.with_name(f"{file.stem}{number}.lean"), CONTINUES.format(module.name)
+        if not (root / part).exists():
+            size = sum(node.module == module.name for node in session.blueprint.nodes.values())
+            if size < MODULE_NODES or not module.source.unit.in_library:
+                break
+            with (root / part).open("x", encoding="utf-8") as stream:
+                stream.write(f"{opening}\n")
+        elif opening not in source.read(root / part):
+            continue
+        module = await _included(session, part)
+    return module.name
+
+
+def align_reviews(supervisor: Supervisor) -> None:
+    """Just the targets that wait for a review have a proposal, however they were dropped or brought back."""
+    session, scribe = supervisor.session, supervisor.scribe
+    asked = {each.node: each for each in scribe.waiting if each.kind == "target"}
+    dropped = {row.name for row in session.targets.rows.values() if row.dropped}
+    for name in asked.keys() & dropped:
+        scribe.close(asked[name], "rejected")
+    for name in session.targets.pending():
+        if name not in asked:
+            scribe.ask_review(name, papers.comparison(session, name))
 
 
 @action
@@ -48,7 +67,7 @@ async def blueprint(supervisor: Supervisor, paper: object, targets: list[str], f
     for batch in (
         [wanted[at : at + BATCH] for at in range(0, len(wanted), BATCH)] if chosen or stated else [[]]
     ):
-        module = await _module_with_room(supervisor, Path(file))
+        module = await _module_with_room(session, Path(file))
         desk, result = await supervisor.attempts.write_blueprint(module, read, batch)
         if desk.attempt.outcome != Outcome.WRITTEN:
             cause = result.diagnosis or "every target lacks a prerequisite"

@@ -12,6 +12,7 @@ from ..journal import PATCHES, PERSON
 from ..revisions import Effect, Rewrite
 from ..session import Session
 from ..supervisor import Supervisor
+from .papers import align_reviews
 from .registry import Answer, action, commit, consequences
 
 
@@ -97,6 +98,7 @@ async def undo(supervisor: Supervisor, revision: int | None = None, dry: bool = 
             except (Refused, Problem):
                 _switch(session, effects[::-1], on=True)
                 raise
+            align_reviews(supervisor)
     return Answer("\n".join(told), rewrite.diff, {"pin": {"revision": found[0].id}})
 
 
@@ -117,4 +119,5 @@ async def redo(supervisor: Supervisor, dry: bool = False) -> Answer:
             store.change(Revision, col(Revision.id).in_([each.id for each in revisions]), state="undone")
             _switch(session, json.loads(undone.effects)[::-1], on=True)
             await session.settle()
+            align_reviews(supervisor)
     return Answer("\n".join(told), rewrite.diff)

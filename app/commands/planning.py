@@ -1,6 +1,8 @@
 """`plan`."""
 
+import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -43,8 +45,13 @@ async def _destination(location: Location, paper: Path, into: Path | None) -> st
     elif location.is_lake:
         async with temporary_workspace(location, launcher, Limits(), ()) as workspace:
             survey = workspace.survey
-            library = next(each for each in survey.package.libraries if each.default)
-            into = into or root.joinpath(library.folder, *library.roots[0], f"{stem}.lean")
+            libraries = [each for each in survey.package.libraries if each.roots and not each.executable]
+            if library := max(libraries, key=lambda each: each.default, default=None):
+                into = into or root.joinpath(library.folder, *library.roots[0], f"{stem}.lean")
+            elif not into:
+                raise Problem(
+                    "The lakefile has no `lean_lib` for the blueprint. Add one, or give `--into FILE`."
+                )
             if any((folder / "Mathlib.olean").exists() for folder in survey.dependencies.lean_path):
                 header = "import Mathlib\n"
     file = (into or root / f"{stem}.lean").resolve()
@@ -69,24 +76,16 @@ async def _from_paper(
         location = Location.find(None)
     except NoProject:
         location = Location(Path.cwd().resolve())
+    # What has been stated is remembered under this name, so it must not depend on how the path was typed.
+    paper = replace(paper, name=os.path.relpath(path.resolve(), location.root))
     settings = settings_for(location, **flags)
     if not settings.roles():
         raise Problem("Reading a paper needs a model: set ANTHROPIC_API_KEY.")
     require_limit(settings, {model.name for model in settings.roles().values()})
     file = await _destination(location, path, into)
     where = location if location.is_lake else Location(location.root, file)
-    show(
-        (
-            await act(
-                "blueprint",
-                flags,
-                where,
-                paper=PAPER.dump_python(paper, mode="json"),
-                targets=targets,
-                file=file,
-            )
-        ).text
-    )
+    given = PAPER.dump_python(paper, mode="json")
+    show((await act("blueprint", flags, where, paper=given, targets=targets, file=file)).text)
     if unattended:
         show((await act("waive", None, where)).text)
     else:

@@ -101,10 +101,9 @@ class Change(Dialog):
         )
 
     async def _apply(self, arguments: dict[str, Any]) -> None:
-        await self.frame.send(self.action, **arguments)
+        answer = await self.frame.send(self.action, **arguments)
         self.close()
-        # What an agent wrote stays that agent's revision once it is approved, and `undo` alone would pass it by.
-        way = {"undo": "redo", "approve": "timeline"}.get(self.action, "undo")
+        way = answer.data.get("way_back", "redo" if self.action == "undo" else "undo")
         self.frame.tell(f"Done. To take it back, use {way} ({self.frame.keymap.spelt(way)}).")
 
     def do_open(self) -> object:

@@ -1,9 +1,11 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pypdf
+from keyboard import at_dashboard
 from loopback import calls, says
 
 from formalize.app.sources import blueprints, latex
@@ -83,6 +85,50 @@ def test_review_probes_approval_and_extension(project, model):
     assert "No person reviewed the statements of one," in out
 
 
+async def test_a_large_paper_spreads_over_modules_and_is_approved_in_the_dashboard(
+    project, model, monkeypatch
+):
+    project.write("long.md", "\n\n".join(f"**Theorem 1.{n}.** $c_{n} = {n}$." for n in range(1, 8)))
+    # With the six targets of the first batch, these fill a module.
+    project.lake(
+        Long="".join(f"def c{n} : Nat := {n}\n" for n in range(1, 55)), Long2=(own := "import P.Long\n")
+    )
+    theorems = [entry(f"theorem t{n} : c{n} = {n}", f"theorem-1.{n}") for n in range(1, 8)]
+    batches = [theorems[:6], theorems[6:]]
+
+    def answer(request):
+        if request.role == "blueprinter":
+            entries = batches.pop(0)
+            targets = [each["lean"].split()[1] for each in entries]
+            return calls("submit_blueprint", entries=entries, targets=targets)
+        return says("A literal reading.") if request.role == "translator" else YES
+
+    model.answer = answer
+    assert "7 targets stated" in project.run("plan", "--paper", "long.md").out
+    assert "theorem t7" not in project.read("P/Long.lean")
+    assert project.read("P/Long2.lean") == own
+    assert re.match(r"(?s)import P.Long .*theorem t7", project.read("P/Long3.lean"))
+    assert "stated already" in project.run("plan", "--paper", project.root / "long.md").out
+
+    async with at_dashboard(project, monkeypatch, ".", start=True, model="none") as at:
+        await at.select("t1")
+        await at.press("R")
+        await at.until(lambda: len(at.feed.proposals) == 6)
+        await at.select("t7")
+        await at.press("o")
+        await at.apply("Theorem 1.7", "theorem t7 : c7 = 7")
+        await at.becomes(t7="proved")
+        assert [each.node for each in at.feed.proposals] == ["t2", "t3", "t4", "t5", "t6"]
+        await at.sees("To take it back, use drop")
+        # Undoing a rejection asks for the review again, and dropping a target withdraws it.
+        await at.press("z")
+        await at.apply("dropped the target t1")
+        await at.select("t2")
+        await at.press("X")
+        await at.until(lambda: {each.node for each in at.feed.proposals} == {"t1", "t3", "t4", "t5", "t6"})
+    assert project.read("P/Long.lean").count("sorry") == 6
+
+
 def test_bad_papers_change_nothing_and_a_pdf_goes_as_a_document(project, model):
     project.write("empty.tex", "Nothing.")
     assert "no theorem" in project.run("plan", "--paper", "empty.tex", code=2).err
@@ -95,6 +141,9 @@ def test_bad_papers_change_nothing_and_a_pdf_goes_as_a_document(project, model):
     assert "The library lacks: class field theory" in project.run("plan", "--paper", "scan.pdf", code=1).err
     assert model.requests[0].body["messages"][0]["content"][0]["source"]["media_type"] == "application/pdf"
     assert project.read("Paper/Scan.lean") == ""
+    project.write("lakefile.toml", 'name = "tool"\n[[lean_exe]]\nname = "Main"\n')
+    project.write("Main.lean", "def main : IO Unit := pure ()\n")
+    assert "no `lean_lib`" in project.run("plan", "--paper", "scan.pdf", code=2).err
 
 
 # Stands in for LeanArchitect, with the syntax that it documents.
