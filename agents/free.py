@@ -34,7 +34,7 @@ async def _closes_all(link: Link, job: Job, found: Candidate) -> Result | None:
 async def _automation(link: Link, job: Job, bench: Bench) -> Result:
     if await _refuted(link, job, TESTING_SECONDS, quick=True):
         return Result(Outcome.REFUTED)
-    failure = Result(Outcome.FAILED, f"automation found no proof in {job.seconds:.0f} s")
+    failure = Result(Outcome.FAILED, f"automation found no proof within {job.seconds:.0f} s")
     try:
         if result := await _closes_all(link, job, await automate(bench, job.lemmas, job.seconds, link.note)):
             return result
@@ -50,7 +50,7 @@ def _diagnosis(found: Discovery, seconds: float) -> str:
         "The nearest inductions were stuck at:": found.stuck[:2],
     }
     told = ["\n".join([title, *items]) for title, items in sections.items() if items]
-    return "\n\n".join([f"automation and lemma discovery found no proof in {seconds:.0f} s", *told])
+    return "\n\n".join([f"automation and lemma discovery found no proof within {seconds:.0f} s", *told])
 
 
 async def _search(link: Link, job: Job, bench: Bench) -> Result:

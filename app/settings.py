@@ -140,7 +140,7 @@ def config_folder() -> Path:
     return Path(os.environ.get("FORMALIZE_CONFIG") or platformdirs.user_config_dir("formalize"))
 
 
-def _validated(values: dict[str, Any], spelt: Callable[[str], str]) -> Settings:
+def validated(values: dict[str, Any], spelt: Callable[[str], str]) -> Settings:
     """`spelt` names a setting as the person gave it."""
     try:
         return Settings.model_validate(values)
@@ -163,7 +163,7 @@ def _read(file: Path) -> dict[str, Any]:
         values = tomllib.loads(source.read(file, lean=False)) if file.is_file() else {}
     except tomllib.TOMLDecodeError as error:
         raise Problem(f"{file} is not valid TOML: {error}.") from None
-    return _validated(values, lambda name: f"`{name}` in {file}").model_dump(exclude_unset=True)
+    return validated(values, lambda name: f"`{name}` in {file}").model_dump(exclude_unset=True)
 
 
 def load(root: Path | None, flags: dict[str, Any], say: Say) -> Settings:
@@ -185,9 +185,9 @@ def load(root: Path | None, flags: dict[str, Any], say: Say) -> Settings:
         for name in Settings.model_fields
         if (value := os.environ.get(f"FORMALIZE_{name.upper()}"))
     }
-    _validated(environment, lambda name: f"FORMALIZE_{name.upper()}")
+    validated(environment, lambda name: f"FORMALIZE_{name.upper()}")
     given = {name: value for name, value in flags.items() if value not in (None, []) and value is not False}
-    return _validated(
+    return validated(
         users | project | environment | given,
         lambda name: f"`{OPTIONS.get(name) or '--' + name.replace('_', '-')}`",
     )

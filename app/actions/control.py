@@ -1,7 +1,5 @@
 """Actions on the run itself."""
 
-from pydantic import ValidationError
-
 from ...core.errors import Problem, Refused
 from ...core.ladder import Outcome
 from ...core.text import counted, digest, dollars
@@ -10,6 +8,7 @@ from ...store.tables import Revision
 from .. import auditing
 from ..board import Board
 from ..reports.report import REPORT
+from ..settings import validated
 from ..supervisor import Supervisor
 from ..treasury import require_limit
 from .registry import Answer, action
@@ -78,14 +77,13 @@ async def configure(
 ) -> Answer:
     """Changes the number of provers, or the run's budget."""
     settings = supervisor.session.settings
-    try:
-        if workers is not None:
-            settings.workers = workers
-        if budget is not None:
-            settings.budget = budget
-            supervisor.treasury.set_budget(budget)
-    except ValidationError as error:
-        raise Refused(f"{error.errors()[0]['msg']}.") from None
+    given = {name: value for name, value in (("workers", workers), ("budget", budget)) if value is not None}
+    validated(given, {"workers": "The number of provers", "budget": "The budget"}.__getitem__)
+    if workers is not None:
+        settings.workers = workers
+    if budget is not None:
+        settings.budget = budget
+        supervisor.treasury.set_budget(budget)
     return Answer(
         f"{counted(settings.workers, 'prover')}, and a budget of {dollars(supervisor.treasury.run.limit)}."
     )

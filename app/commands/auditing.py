@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import sys
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -20,6 +19,7 @@ from .shell import (
     AllowNative,
     PathArgument,
     current_board,
+    emit,
     initialised,
     require_writable,
     run,
@@ -135,5 +135,5 @@ def audit(
     if output:
         write(output, text)
         text = FORMATS["text"](report).partition("\n")[0] + f"\nThe report is in {output}.\n"
-    sys.stdout.write(text)
+    emit(text)
     raise typer.Exit(0 if report.audit.passed else 1)

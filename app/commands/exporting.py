@@ -1,6 +1,5 @@
 """`export` and `mcp`: the ways out to other tools."""
 
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -12,6 +11,7 @@ from ...lean.project import Location
 from .shell import (
     PathArgument,
     current_board,
+    emit,
     initialised,
     require_writable,
     run,
@@ -67,7 +67,7 @@ def export(
 
     text = run(work())
     if file is None:
-        sys.stdout.write(text)
+        emit(text)
         return
     write(file, text)
     for name, content in exports.SCAFFOLDING.items():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import os
 import signal
 import sys
 from collections.abc import AsyncGenerator, Coroutine
@@ -56,7 +57,15 @@ def say(text: str) -> None:
 
 
 def show(text: str) -> None:
-    print(visible(text), flush=True)
+    emit(f"{visible(text)}\n")
+
+
+def emit(text: str) -> None:
+    """A reader that stops early, as `head` does, does not change the exit status."""
+    try:
+        print(text, end="", flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def run(work: Coroutine[Any, Any, Value]) -> Value:

@@ -111,4 +111,7 @@ async def test_an_abandoned_or_faulty_action_harms_neither_the_next_nor_the_run(
         with pytest.raises(Problem, match="fault in formalize"):
             await send(no_such="argument")
         assert (await send(text="still there")).text == "still there"
+        with pytest.raises(Problem, match="The budget: input should be greater"):
+            await requests.send(session.store, lambda: True, "configure", workers=9, budget=-1)
+        assert session.settings.workers != 9
         assert not session.store.rows(Request)

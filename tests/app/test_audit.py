@@ -36,6 +36,16 @@ def test_a_project_without_holes_is_audited_whole_and_left_alone(project):
     assert "P/A.lean:5: uses sorry" in project.run("audit", code=1).out
 
 
+def test_a_report_or_an_export_never_replaces_a_file_of_the_project(project):
+    project.lake(A="theorem a : True := trivial\n")
+    before = project.tree()
+    assert "of the project itself" in project.run("audit", "-o", "P/A.lean", code=2).err
+    assert (
+        "of the project itself" in project.run("export", "--format", "dot", "-o", "lakefile.toml", code=2).err
+    )
+    assert project.tree() == before
+
+
 def test_no_target_a_misspelt_one_and_a_time_out_never_pass(project):
     project.write("Empty.lean", "-- nothing\n")
     project.write("A.lean", "theorem one : 1 = 1 := rfl\n")

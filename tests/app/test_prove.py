@@ -112,6 +112,13 @@ def test_a_project_with_no_holes_says_so(project):
     assert "no holes" in project.run("prove", "A.lean").out
 
 
+def test_a_reader_that_stops_early_does_not_change_the_exit_status(project):
+    project.write("A.lean", "theorem a : True := trivial\n")
+    process = project.start("status", "A.lean")
+    process.stdout.close()
+    assert process.wait(240) == 0, process.stderr.read()
+
+
 def test_built_modules_and_dependencies_are_read_and_never_rebuilt(project, lake):
     project.write("../dep/lakefile.toml", 'name = "dep"\n[[lean_lib]]\nname = "Dep"\n')
     project.write("../dep/Dep.lean", "def three := 3\ntheorem three_eq : three = 3 := rfl\n")
