@@ -53,6 +53,9 @@ class Frame(App[str], inherit_bindings=False):
         self.redraw()
 
     def redraw(self) -> None:
+        # While it closes, timers still fire, and screens that have lost their widgets are still on the stack.
+        if not self.is_running:
+            return
         if self.feed.clock() - self.message[2] > MESSAGE_SECONDS:
             self.message = "", "", 0
         for screen in reversed(self.screen_stack):

@@ -1,5 +1,6 @@
 """How the dashboard looks and moves. After a deliberate change, run these with `--snapshot-update`."""
 
+import asyncio
 import re
 import time
 from dataclasses import replace
@@ -149,6 +150,19 @@ async def test_a_remapped_key_works_and_shows_in_the_footer_and_the_help(tmp_pat
         await at.sees("N inbox", "f2 timeline")
         await at.press("L", "question_mark")
         await at.sees("Timeline", "f2 L")
+
+
+async def test_a_tick_while_the_dashboard_closes_does_no_harm(tmp_path):
+    async def tick_until_closed(application):
+        while application.screen_stack:
+            application.tick()
+            await asyncio.sleep(0)
+
+    async with scene(tmp_path).run_test() as pilot:
+        await pilot.press("a")
+        ticking = asyncio.create_task(tick_until_closed(pilot.app))
+    await ticking
+    assert pilot.app.return_code in (None, 0)
 
 
 async def test_every_command_has_a_handler_and_a_line_in_the_manual(tmp_path):
