@@ -11,6 +11,7 @@ from ..revisions import Rewrite
 from ..session import Session
 from ..supervisor import Supervisor
 from .editing import restatement
+from .papers import align_reviews
 from .registry import Answer, action, commit
 
 
@@ -75,6 +76,7 @@ async def _take(supervisor: Supervisor, proposal: Proposal, dry: bool) -> Answer
     elif proposal.kind == "import" and not dry:
         async with session.lock:
             await commit(supervisor, await statements.with_import(session, name, proposal.payload, OPERATOR))
+        told = f"Imported {proposal.payload} in {session.blueprint[name].file}."
     elif not dry:
         written = (
             proposal in scribe.waiting and await scribe.release(proposal, forced=True) == Outcome.WRITTEN
@@ -99,6 +101,7 @@ async def approve(
     """
     session, waiting = supervisor.session, supervisor.scribe.waiting
     async with session.lock:
+        align_reviews(supervisor)
         name = "" if every else session.resolve(node)
         changed = [each for each in session.targets.changed() if every or each == name]
         if every:
@@ -124,7 +127,11 @@ async def approve(
             await _amend(supervisor, changed)
     answers += [await _take(supervisor, proposal, dry) for proposal in proposals]
     diff = "\n".join(answer.diff for answer in answers)
-    return Answer("\n".join(answer.text for answer in answers), diff, {"pin": {"seen": shown}})
+    # What an agent wrote stays that agent's revision, which `undo` alone would pass by. Anchoring is no revision.
+    kinds = {each.kind for each in proposals}
+    way_back = "drop" if "target" in kinds else "timeline" if kinds & {"proof", "plan"} else "undo"
+    data = {"pin": {"seen": shown}, "way_back": way_back}
+    return Answer("\n".join(answer.text for answer in answers), diff, data)
 
 
 @action
@@ -164,4 +171,5 @@ async def drop(supervisor: Supervisor, node: str) -> Answer:
             Rewrite(session, OPERATOR, "drop", name, f"dropped the target {name}"),
             [("drop", rows[name].name)],
         )
+        align_reviews(supervisor)
     return Answer(f"{name} is no longer a target.")

@@ -1,7 +1,5 @@
 """Actions on the run itself."""
 
-from pydantic import ValidationError
-
 from ...core.errors import Problem, Refused
 from ...core.ladder import Outcome
 from ...core.text import counted, digest, dollars
@@ -10,6 +8,7 @@ from ...store.tables import Revision
 from .. import auditing
 from ..board import Board
 from ..reports.report import REPORT
+from ..settings import validated
 from ..supervisor import Supervisor
 from ..treasury import require_limit
 from .registry import Answer, action
@@ -24,6 +23,8 @@ async def retry(supervisor: Supervisor, node: str, budget: float | None = None, 
         raise Refused(f"{name} rests on no hole.")
     if budget is not None and not 0 < budget < float("inf"):
         raise Problem("A budget has to be more than 0.")
+    if model == "none":
+        raise Problem("A node's own model cannot be `none`. For automation alone, use `prove --model none`.")
     if model:
         chosen = session.settings.model_copy(update={"model": model, "models": {}}).roles()
         if not chosen:
@@ -76,14 +77,13 @@ async def configure(
 ) -> Answer:
     """Changes the number of provers, or the run's budget."""
     settings = supervisor.session.settings
-    try:
-        if workers is not None:
-            settings.workers = workers
-        if budget is not None:
-            settings.budget = budget
-            supervisor.treasury.set_budget(budget)
-    except ValidationError as error:
-        raise Refused(f"{error.errors()[0]['msg']}.") from None
+    given = {name: value for name, value in (("workers", workers), ("budget", budget)) if value is not None}
+    validated(given, {"workers": "The number of provers", "budget": "The budget"}.__getitem__)
+    if workers is not None:
+        settings.workers = workers
+    if budget is not None:
+        settings.budget = budget
+        supervisor.treasury.set_budget(budget)
     return Answer(
         f"{counted(settings.workers, 'prover')}, and a budget of {dollars(supervisor.treasury.run.limit)}."
     )

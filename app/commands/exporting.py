@@ -1,6 +1,5 @@
 """`export` and `mcp`: the ways out to other tools."""
 
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +8,18 @@ import typer
 
 from ...core.errors import Problem
 from ...lean.project import Location
-from .shell import PathArgument, current_board, initialised, run, settings_for, show
+from .shell import (
+    PathArgument,
+    current_board,
+    emit,
+    initialised,
+    require_writable,
+    run,
+    say,
+    settings_for,
+    show,
+    write,
+)
 
 commands = typer.Typer()
 
@@ -22,14 +32,14 @@ class Format(StrEnum):
 
 @commands.command()
 def export(
-    form: Annotated[Format, typer.Option("--format")],
+    form: Annotated[Format, typer.Option("--format", help="What to write.")],
     output: Annotated[
         Path | None,
         typer.Option(
             "-o",
             "--output",
             metavar="PATH",
-            help="A file or, for leanblueprint, a folder such as blueprint/src.",
+            help="A file or, for leanblueprint, a folder such as blueprint/src. The default is stdout.",
         ),
     ] = None,
 ) -> None:
@@ -38,8 +48,8 @@ def export(
 
     folder = output if output and form == Format.leanblueprint and output.suffix != ".tex" else None
     file = folder / "content.tex" if folder else output
-    if file and (file.suffix == ".lean" or file.is_dir()):
-        raise Problem(f"The blueprint cannot be written to {file}.")
+    if file:
+        require_writable(file)
     if (
         file
         and file.suffix == ".tex"
@@ -57,23 +67,24 @@ def export(
 
     text = run(work())
     if file is None:
-        sys.stdout.write(text)
+        emit(text)
         return
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(text, encoding="utf-8")
+    write(file, text)
     for name, content in exports.SCAFFOLDING.items():
         if folder and not (folder / name).exists():
-            (folder / name).write_text(content, encoding="utf-8")
+            write(folder / name, content)
     show(f"Wrote {file}.")
 
 
 @commands.command()
 def mcp(
     path: PathArgument = None,
-    node: Annotated[str, typer.Option(help="Serve the tools for this node alone.")] = "",
+    node: Annotated[
+        str, typer.Option("--node", metavar="NODE", help="Serve the tools for this node alone.")
+    ] = "",
 ) -> None:
-    """Serve the project's Lean tools to a coding agent, over standard input and output."""
+    """Serve the Lean tools to a coding agent. It speaks MCP on standard input and output."""
     from ..mcp_server import serve
 
     location = Location.find(path)
-    run(serve(location, settings_for(location), node))
+    run(serve(location, settings_for(location), node, say))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import os
 import signal
 import sys
 from collections.abc import AsyncGenerator, Coroutine
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from ..settings import Settings
 
 Value = TypeVar("Value")
+OWN_FILES = ("lakefile.toml", "lake-manifest.json", "lean-toolchain", "formalize.toml")
 
 PathArgument = Annotated[
     Path | None,
@@ -37,7 +39,11 @@ ModelOption = Annotated[
 Budget = Annotated[
     float | None, typer.Option(metavar="USD", help="The most that this command may spend (default 5).")
 ]
-TokenLimit = Annotated[int | None, typer.Option(help="Caps a model whose price is not known.")]
+Workers = Annotated[int | None, typer.Option(metavar="N", help="How many provers work at once (default 4).")]
+TokenLimit = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="The most tokens for this command. A model with no known price needs it."),
+]
 AllowAxiom = Annotated[
     list[str] | None, typer.Option("--allow-axiom", metavar="NAME", help="Permit a further axiom.")
 ]
@@ -51,7 +57,15 @@ def say(text: str) -> None:
 
 
 def show(text: str) -> None:
-    print(visible(text), flush=True)
+    emit(f"{visible(text)}\n")
+
+
+def emit(text: str) -> None:
+    """A reader that stops early, as `head` does, does not change the exit status."""
+    try:
+        print(text, end="", flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def run(work: Coroutine[Any, Any, Value]) -> Value:
@@ -71,10 +85,30 @@ def run(work: Coroutine[Any, Any, Value]) -> Value:
         raise typer.Exit(130) from None
 
 
+def model_flags(model: str | None, budget: float | None, token_limit: int | None) -> dict[str, Any]:
+    """The settings that every command that can spend takes as options."""
+    return {"model": model, "budget": budget, "token_limit": token_limit}
+
+
 def settings_for(location: Location, **flags: Any) -> Settings:
     from ..settings import load
 
     return load(location.root, flags, say)
+
+
+def require_writable(file: Path) -> None:
+    """For a report or an export, before the work that makes it."""
+    if file.is_dir():
+        raise Problem(f"{file} is a folder. Name a file to write.")
+    if file.suffix == ".lean" or file.name in OWN_FILES:
+        raise Problem(f"{file} would be a file of the project itself. Name another file to write.")
+    if blocker := next((each for each in file.parents if each.is_file()), None):
+        raise Problem(f"{file} cannot be written, since {blocker} is not a folder.")
+
+
+def write(file: Path, text: str) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text, encoding="utf-8")
 
 
 def initialised() -> Location:
