@@ -24,11 +24,11 @@ from ..lean.project import Location
 from ..lean.reader import Reader
 from ..lean.resident import Undecided
 from ..lean.scratch import Forgetful
-from ..lean.workspace import Workspace
+from ..lean.workspace import Workspace, temporary_workspace
 from ..store.store import Store
 from ..store.tables import Amendment, Attempt, Note, Target
 from .board import Board
-from .originals import git, temporary_workspace
+from .git import git
 from .reports.report import Amended, Credit, Gap, Report, Vertex
 from .settings import Settings
 from .targets import expectation
@@ -128,6 +128,7 @@ async def run(
             )
         except Undecided as error:
             raise Problem(f"The audit could not tell: {error} Nothing has passed.") from None
+    launcher.require_current()
     proved = [each.step.name for each in found.judgements if each.passed and each.step.name in order.watched]
     return replace(
         found, judgements=found.judgements[: None if order.targets is None else len(order.targets)]

@@ -3,8 +3,7 @@
 import io
 import json
 import subprocess
-from collections.abc import AsyncGenerator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,49 +17,13 @@ from ..lean.assembly import Assembler
 from ..lean.install import Say
 from ..lean.lakefile import Manifest
 from ..lean.launcher import Launcher
-from ..lean.module import Cache
 from ..lean.pool import Limits
 from ..lean.project import Location
 from ..lean.reader import Reader
 from ..lean.scratch import Forgetful, scratch_folder
 from ..lean.toolchain import clean_environment
-from ..lean.workspace import Workspace
-
-
-def git(root: Path, *words: str) -> bytes | None:
-    """None if it fails. A repository's own configuration must not get to run a program."""
-    command = [
-        "git",
-        "-c",
-        "core.fsmonitor=false",
-        "-c",
-        "core.hooksPath=/dev/null",
-        "--no-optional-locks",
-        *words,
-    ]
-    try:
-        done = subprocess.run(command, cwd=root, capture_output=True, input=b"", env=clean_environment())
-    except OSError:
-        return None
-    return done.stdout if done.returncode == 0 else None
-
-
-@asynccontextmanager
-async def temporary_workspace(
-    location: Location, launcher: Launcher, limits: Limits, files: Sequence[str], cache: Cache | None = None
-) -> AsyncGenerator[Workspace]:
-    with scratch_folder() as folder:
-        workspace = Workspace(location, launcher, cache or Forgetful(), folder, limits)
-        try:
-            lone = (
-                [file for file in location.files() if file.endswith(".lean")] if not location.is_lake else []
-            )
-            await workspace.survey.take(
-                not location.file, [location.file] if location.file else files or lone
-            )
-            yield workspace
-        finally:
-            await workspace.close()
+from ..lean.workspace import temporary_workspace
+from .git import git
 
 
 def _checked_out(location: Location, revision: str, folder: Path) -> Location:

@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 
 from sqlmodel import col
 
@@ -15,22 +14,13 @@ from ..lean.bench import Bench, Terms
 from ..lean.splice import Candidate, Setting
 from ..store.tables import Attempt, Proposal
 from . import fills, placeholders, plans
+from .git import git_is_busy
 from .journal import Stale
 from .revisions import Rewrite
 from .session import Session
 
 Notes = list[tuple[str, str, str]]
 PREVIEWED = "held until you have seen it"
-
-
-def git_is_busy(root: Path) -> bool:
-    for folder in (root, *root.parents):
-        if (git := folder / ".git").exists():
-            if git.is_file():
-                git = folder / git.read_text(errors="replace").removeprefix("gitdir:").strip()
-            marks = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
-            return any((git / mark).exists() for mark in marks)
-    return False
 
 
 class Scribe:
@@ -125,6 +115,8 @@ class Scribe:
         session, name = self.session, attempt.node
         expected = self.state(name, kind)
         async with session.lock:
+            if session.dependencies_changed():
+                await session.refresh()
             for _ in range(5):
                 if name not in session.blueprint or self.state(name, kind) != expected:
                     break

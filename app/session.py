@@ -96,6 +96,11 @@ class Session:
             self._named = sorted({*self._named, *files})
             self.store.remember("files", "", json.dumps(self._named))
 
+    def dependencies_changed(self) -> bool:
+        """Whether one has been built again since the files were read."""
+        now = self.workspace.survey.environment_of
+        return any(now(name) != module.source.environment for name, module in self.snapshot.modules.items())
+
     async def refresh(self) -> None:
         await self.read()
         await self.settle()

@@ -103,8 +103,8 @@ class Supervisor:
         task.add_done_callback(self.ended)
 
     def ended(self, task: asyncio.Task[Any]) -> None:
-        if not task.cancelled():
-            self._failure = self._failure or task.exception()
+        if failure := not task.cancelled() and task.exception():
+            self._failure = self._failure or failure
         self.wake()
 
     def _written(self, rewrite: Rewrite) -> None:

@@ -1,6 +1,7 @@
-"""Notices when the project's files are saved, moved or deleted."""
+"""Notices when the project's files are saved, moved or deleted, and when a dependency is built again."""
 
 import asyncio
+import itertools
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from watchfiles import awatch  # pyright: ignore[reportUnknownVariableType]
 from .session import Session
 
 SETTINGS = ("lakefile.toml", "lakefile.lean", "lake-manifest.json", "lean-toolchain")
+# Of a fifth of a second or less.
+GLANCES = 10
 
 
 def _folders(session: Session) -> list[Path]:
@@ -35,6 +38,7 @@ async def watch(session: Session, changed: Callable[[], None]) -> None:
     root, again = session.location.root, False
     # A file that is changed back has to be read again too: the session may be reading the text in between.
     reported: set[Path] = set()
+    glances = itertools.count()
     while True:
         folders, stop, first = _folders(session), asyncio.Event(), True
         try:
@@ -52,8 +56,15 @@ async def watch(session: Session, changed: Callable[[], None]) -> None:
                     # Something may have been saved before the watch began.
                     paths |= {root / module.file for module in session.snapshot.modules.values()}
                 differing = {path for path in paths if path.suffix == ".lean" and _differs(session, path)}
+                # The dependencies' folders are too large to watch, so the files that are imported are looked at.
+                rebuilt = (
+                    next(glances) % GLANCES == 0
+                    and not session.lock.locked()
+                    and session.dependencies_changed()
+                )
                 if (
                     differing
+                    or rebuilt
                     or paths & reported
                     or any(path.name in SETTINGS for path in paths)
                     or (first and again)

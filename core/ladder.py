@@ -60,7 +60,7 @@ class Tried:
         return self.question == node.question and (lasting or self.surroundings == node.surroundings)
 
 
-WITHDRAWN = "what was written here has been undone or deleted; `formalize retry` brings it back"
+WITHDRAWN = "a proof or plan here was undone, deleted or rejected; `formalize retry` brings it back"
 
 
 def mark(node: Node, history: Sequence[Tried]) -> Standing | None:

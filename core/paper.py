@@ -17,8 +17,6 @@ class Statement:
     text: str
     title: str = ""
     proof: str = ""
-    # The labels that it and its proof refer to.
-    cites: tuple[str, ...] = ()
     # leanblueprint's `\lean` and `\uses`, each with its place.
     lean: tuple[tuple[str, str], ...] = ()
     uses: tuple[tuple[str, str], ...] = ()

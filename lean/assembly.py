@@ -185,7 +185,9 @@ class Assembler:
             nodes |= part.nodes
             places |= part.places
         parts = [self._parts[name] for name in modules]
-        self._blueprint = self._blueprint.revised(nodes, (fault for part in parts for fault in part.faults))
+        self._blueprint = self._blueprint.revised(
+            nodes, dict.fromkeys(fault for part in parts for fault in part.faults)
+        )
         names = {name: self._parts[name].names for name in modules}
         return Snapshot(
             modules, self._blueprint, places, names, tuple(g for part in parts for g in part.groups)

@@ -84,7 +84,7 @@ def _located(module: Module, command: Command, line: int, messages: Iterable[Mes
             b"\n"
         )
 
-    return tuple(f"{module.file}:{line_of(m.span[0])}: {m.text}" for m in messages)
+    return tuple(dict.fromkeys(f"{module.file}:{line_of(m.span[0])}: {m.text}" for m in messages))
 
 
 def _errors(module: Module, command: Command, line: int) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ..core.errors import Problem
 from ..core.text import digest
 from . import executables, sandbox, toolchain
 from .executables import PROGRAMS
@@ -38,8 +39,10 @@ class Finished:
 
 
 class Launcher:
-    def __init__(self, chain: Toolchain, box: Sandbox, say: Say) -> None:
+    def __init__(self, chain: Toolchain, box: Sandbox, say: Say, folder: Path) -> None:
+        """`folder` is the one that the toolchain was chosen for."""
         self.toolchain, self.sandbox, self.say = chain, box, say
+        self._folder, self._pin = folder, toolchain.pinned(folder)
         self._sources = executables.sources()
         # Names both the Lean and the programs that judge with it.
         self.identity = digest(chain.version, chain.commit, self._sources)
@@ -47,7 +50,14 @@ class Launcher:
 
     @classmethod
     async def create(cls, folder: Path, say: Say) -> "Launcher":
-        return cls(await toolchain.find(folder, say), await sandbox.find(say), say)
+        return cls(await toolchain.find(folder, say), await sandbox.find(say), say, folder)
+
+    def require_current(self) -> None:
+        """The word of a Lean that the project has left says nothing about the project."""
+        if toolchain.pinned(self._folder) != self._pin:
+            raise Problem(
+                "`lean-toolchain` has changed. Start formalize again, so that it uses that toolchain."
+            )
 
     async def start(
         self, command: Sequence[str], place: Place, stderr: int = asyncio.subprocess.STDOUT

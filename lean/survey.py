@@ -83,6 +83,7 @@ class Survey:
         `unsaved` has texts to use in place of the files', by module.
         """
         root = self.location.root
+        self.launcher.require_current()
         self.copy = Copy(self.location, self.copy.folder, self.launcher)
         settings = source.read(file) if (file := lakefile(root)) else ""
         key = digest(self.launcher.identity, settings, self.copy.manifest and self.copy.manifest.text)

@@ -4,7 +4,7 @@ import asyncio
 import os
 import shutil
 import tempfile
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Protocol
@@ -17,6 +17,7 @@ from .nodes import Origin
 from .pool import Checker, Limits, Pool
 from .project import Location
 from .resident import Reply, Resident
+from .scratch import Forgetful, scratch_folder
 from .survey import Survey
 
 # Requests that do not search.
@@ -156,3 +157,21 @@ class Workspace:
 
         async with self.pool.lease(source, start, urgent, long) as checker:
             yield checker
+
+
+@asynccontextmanager
+async def temporary_workspace(
+    location: Location, launcher: Launcher, limits: Limits, files: Sequence[str], cache: Cache | None = None
+) -> AsyncGenerator[Workspace]:
+    with scratch_folder() as folder:
+        workspace = Workspace(location, launcher, cache or Forgetful(), folder, limits)
+        try:
+            lone = (
+                [file for file in location.files() if file.endswith(".lean")] if not location.is_lake else []
+            )
+            await workspace.survey.take(
+                not location.file, [location.file] if location.file else files or lone
+            )
+            yield workspace
+        finally:
+            await workspace.close()

@@ -93,7 +93,8 @@ def audit_key(store: Store, board: Board) -> str:
     """It changes with whatever could change the audit's verdict."""
     revisions = [row.id for row in store.rows(Revision, Revision.state != "pending", last=1)]
     nodes = sorted(
-        (name, card.node.text, card.node.question, card.target) for name, card in board.cards.items()
+        (name, card.node.text, card.node.question, card.node.surroundings, card.target)
+        for name, card in board.cards.items()
     )
     return digest(revisions, nodes, board.faults, board.run.scope)
 

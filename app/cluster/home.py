@@ -19,12 +19,15 @@ from ..session import Session
 from . import station
 from .station import Order, dask
 
+TLS_HINT = "Check the certificates that DASK_DISTRIBUTED__COMM__TLS__… name."
+
 
 class Cluster:
     def __init__(self, session: Session, address: str) -> None:
         self._session, self._address = session, address
         self._client: Any = None
         self._connecting = asyncio.Lock()
+        self._unmanned = False
 
     async def close(self) -> None:
         if self._client:
@@ -32,13 +35,25 @@ class Cluster:
 
     async def _connected(self) -> Any:
         async with self._connecting:
-            try:
-                self._client = self._client or await dask().Client(
-                    self._address, asynchronous=True, timeout=15
-                )
-            except (OSError, ValueError, TypeError) as error:
-                raise Problem(f"Cannot reach the Dask scheduler at {self._address}: {error}") from None
+            if self._client is None:
+                client = None
+                try:
+                    client = dask().Client(self._address, asynchronous=True, timeout=15)
+                    self._client = await client
+                except (OSError, ValueError, TypeError) as error:
+                    await client.close() if client else None
+                    hint = f" {TLS_HINT}" if self._address.startswith("tls:") else ""
+                    raise Problem(
+                        f"Cannot reach the Dask scheduler at {self._address}: {error}.{hint}"
+                    ) from None
         return self._client
+
+    async def _tell_if_unmanned(self, client: Any) -> None:
+        """Workers may be in a batch system's queue, so the run waits for them."""
+        unmanned, told = not await client.nthreads(), self._unmanned
+        self._unmanned = unmanned
+        if unmanned and not told:
+            self._session.say(f"The scheduler at {self._address} has no worker. Waiting for one.")
 
     def _order(self, name: str) -> tuple[Order, dict[str, str]]:
         """With the texts that it names, by their hashes."""
@@ -78,6 +93,8 @@ class Cluster:
                 except TimeoutError:
                     if future.done():
                         return Result(Outcome.UNDECIDED, f"its worker failed: {await future.exception()!r}")
+                    if not down:
+                        await self._tell_if_unmanned(client)
                     continue
                 if "hello" in message:
                     down.append(await dask().Queue(message["hello"], client=client))

@@ -65,9 +65,9 @@ def _project(location: Location | None) -> Finding:
     from ...lean import sandbox, toolchain
     from ...lean.launcher import Launcher
     from ...lean.pool import Limits
+    from ...lean.workspace import temporary_workspace
     from ...store.store import Store
     from ..occupancy import is_supervised
-    from ..originals import temporary_workspace
 
     if location is None:
         return None, "There is none here. Run `formalize doctor PATH`, or try `formalize demo`."
@@ -76,7 +76,9 @@ def _project(location: Location | None) -> Finding:
         return None, f"{location.root} can be read once Lean and the sandbox are installed."
 
     async def modules() -> int:
-        async with temporary_workspace(location, Launcher(chain, box, say), Limits(), ()) as workspace:
+        async with temporary_workspace(
+            location, Launcher(chain, box, say, location.root), Limits(), ()
+        ) as workspace:
             return len(workspace.survey.texts)
 
     found = run(modules())

@@ -32,7 +32,7 @@ async def _destination(location: Location, paper: Path, into: Path | None) -> st
     """The module that the blueprint goes into. It is made if need be, and in an empty folder so is a project."""
     from ...lean.launcher import Launcher
     from ...lean.pool import Limits
-    from ..originals import temporary_workspace
+    from ...lean.workspace import temporary_workspace
 
     root = location.root
     stem = "".join(word.capitalize() for word in re.findall("[A-Za-z]+", paper.stem)) or "Main"

@@ -135,7 +135,7 @@ def ask(
     from ...lean.launcher import Launcher
     from ...lean.reader import Reader
     from ...lean.scratch import Forgetful
-    from ..originals import temporary_workspace
+    from ...lean.workspace import temporary_workspace
 
     file, *numbers = place.rsplit(":", 2) if question != "outline" else [place]
     if question not in ("hover", "definition", "goal", "outline"):

@@ -17,7 +17,6 @@ SHORT = {"thm": "theorem", "prop": "proposition", "lem": "lemma", "cor": "coroll
 KINDS = {kind: kind for kind in (*RESULTS, "definition")} | SHORT
 # A proof that follows one of these belongs to the statement before it.
 ASIDES = ("remark", "note", "notation")
-REFERENCES = ("ref", "cref", "Cref", "autoref", "eqref", "thref")
 DEFINERS = ("newcommand", "renewcommand", "providecommand", "DeclareRobustCommand")
 VERBATIM = ("verbatim", "verbatim*", "lstlisting", "minted", "comment")
 # A macro that only abbreviates mathematics is left for the reader, who gets its definition with the text.
@@ -154,10 +153,9 @@ class _Reader:
             self.labels.append(label := (text.group() or "").strip())
             if self.open and self.open[-1].depth == len(self.environments):
                 self.open[-1].labels.append(label)
-        elif name in ("lean", "uses", "proves", *REFERENCES):
-            text.takes(r"\*")
-            self.mark("cites" if name in REFERENCES else name, text.names(), place)
-            return name in REFERENCES
+        elif name in ("lean", "uses", "proves"):
+            self.mark(name, text.names(), place)
+            return False
         elif name == "iffalse":
             nested = 1
             while nested and (token := text.token()):
@@ -304,7 +302,6 @@ def read(path: Path) -> Paper:
                 block.text,
                 block.title,
                 "\n\n".join(proof.text for proof in own),
-                tuple(dict.fromkeys(name for name, _ in marks("cites", [block, *own]))),
                 marks("lean", [block]),
                 marks("uses", [block]),
                 marks("uses", own),

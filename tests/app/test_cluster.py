@@ -1,4 +1,5 @@
 import os
+import socket
 import subprocess
 import sys
 import threading
@@ -85,3 +86,13 @@ def test_a_lost_workers_node_is_finished_on_the_other(project, model, cluster):
     assert KEY in str(model.requests[0].headers)
     assert done.json["spending"]["prover"]["requests"] == 3
     assert "exact ⟨1, rfl⟩" in project.run("show", "big", "--trace").out
+
+
+def test_a_scheduler_that_cannot_be_reached_gets_one_message(project):
+    project.write("A.lean", "theorem a : 1 ≤ 2 := sorry\ntheorem b : 2 ≤ 3 := sorry\n")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        done = project.run(
+            "prove", "A.lean", "--cluster", f"tls://127.0.0.1:{server.getsockname()[1]}", code=2
+        )
+    assert "Cannot reach the Dask scheduler" in done.err.splitlines()[-1]
+    assert "Warning" not in done.err

@@ -3,10 +3,12 @@
 import asyncio
 import errno
 import os
+import shutil
 import signal
 import sqlite3
 import threading
 
+import psutil
 import pytest
 from driver import descendants, gone, until
 from hypothesis import HealthCheck, settings
@@ -80,6 +82,67 @@ async def test_a_full_disk_changes_nothing(project, opened, monkeypatch):
         assert (project.tree(), session.store.rows(Revision)) == ({"A.lean": text.encode()}, [])
         await prove(session, "a")
         assert session.standings()["a"].status == "proved"
+
+
+def paused_before_its_proof(project, model, proof, *words):
+    """A run whose prover waits for its reply, and the way to let that arrive."""
+    proceed = threading.Event()
+    model.answer = lambda _: proceed.wait() and calls("submit", proof=proof)
+    process = project.start("prove", *words, **QUICK)
+    until(lambda: model.requests)
+    return process, proceed.set
+
+
+def test_a_disk_that_fills_in_mid_run_ends_it_and_the_next_run_finishes(project, model):
+    project.write("A.lean", HARD)
+    process, proceed = paused_before_its_proof(project, model, "exact ⟨1234, rfl⟩", "A.lean")
+    children = descendants(process)
+    # From now on none of the supervisor's files takes another byte.
+    psutil.Process(process.pid).rlimit(psutil.RLIMIT_FSIZE, (0, 0))
+    proceed()
+    assert "The database cannot be used" in project.finish(process, 2).err
+    until(lambda: gone(children))
+    assert project.tree() == {"A.lean": HARD.encode()}
+    assert project.run("prove", "--json", **QUICK).statuses == {"big": "proved"}
+
+
+def test_a_toolchain_that_changes_in_mid_run_passes_no_audit(project, model):
+    project.write("A.lean", HARD)
+    process, proceed = paused_before_its_proof(project, model, "exact ⟨1234, rfl⟩", "A.lean")
+    pin = project.write("lean-toolchain", "leanprover/lean4:nightly-2031-01-01")
+    proceed()
+    done = project.finish(process, 2)
+    assert "`lean-toolchain` has changed" in done.err and "PASS" not in done.out
+    pin.unlink()
+    assert project.run("prove", "--json", **QUICK).statuses == {"big": "proved"}
+    assert len(model.requests) == 1
+
+
+def test_a_dependency_that_changes_in_mid_run_is_followed(project, model, lake):
+    project.write("../dep/lakefile.toml", 'name = "dep"\n[[lean_lib]]\nname = "Dep"\n')
+    project.write("../dep/Dep.lean", "def three := 3\n")
+    text = f"import Dep\ntheorem t : three = 3 := by decide\n{HARD}"
+    project.lake('[[require]]\nname = "dep"\npath = "../dep"', A=text)
+    lake(project.root, "build", "Dep")
+    process, proceed = paused_before_its_proof(project, model, "exact ⟨1234, rfl⟩", "--json")
+    # Built aside and swapped in at once, so that the run never finds it half made.
+    aside = shutil.copytree(dep := project.root / "../dep", project.root / "../next")
+    (aside / "Dep.lean").write_text("def three := 4\n")
+    lake(aside, "build", "Dep")
+    source._exchange(aside, dep)
+    proceed()
+    assert project.finish(process, 1).statuses == {"t": "broken", "big": "proved"}
+
+
+def test_a_models_tactic_that_loops_is_cut_off_and_the_run_goes_on(project, model):
+    project.write("A.lean", f'import Lean\nelab "hang" : tactic => IO.sleep 600000\n{HARD}')
+    model.answer = lambda request: calls("submit", proof="exact ⟨1234, rfl⟩" + "\nhang" * (not request.turn))
+    assert (
+        project.run("prove", "A.lean", "--json", FORMALIZE_CHECK_SECONDS="2", **QUICK).statuses["big"]
+        == "proved"
+    )
+    assert "Undecided" in model.requests[1].last
+    assert "hang" not in project.read("A.lean").partition("theorem")[2]
 
 
 def test_a_changed_dependency_or_toolchain_voids_the_verdicts(project, lake):

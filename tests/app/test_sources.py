@@ -25,12 +25,11 @@ def test_a_note_with_inputs_own_names_and_comments():
         ("thm:three", "theorem"),
     ]
     cubes = paper.targets(["Nicomachus"])[0]
-    assert (Path(cubes.place).name, cubes.text, cubes.cites) == (
+    assert (Path(cubes.place).name, cubes.text) == (
         "cubes.tex:9",
         "For every $n$ we have $C_n = T_n^2$.",
-        ("lem:pair",),
     )
-    assert cubes.proof.startswith("By induction")
+    assert cubes.proof.startswith("By induction") and "{lem:pair}" in cubes.proof
     assert len(paper.targets([])) == 2
     assert "earlier draft" not in paper.text
     assert r"\newcommand{\N}" in paper.text
