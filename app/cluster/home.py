@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import logging
 import secrets
 from dataclasses import asdict
 from typing import Any
@@ -20,6 +21,7 @@ from . import station
 from .station import Order, dask
 
 TLS_HINT = "Check the certificates that DASK_DISTRIBUTED__COMM__TLS__… name."
+RESUME = "Conversations are kept, and the next run carries on."
 
 
 class Cluster:
@@ -39,6 +41,8 @@ class Cluster:
                 client = None
                 try:
                     client = dask().Client(self._address, asynchronous=True, timeout=15)
+                    # It logs a traceback for each failure that it also raises.
+                    logging.getLogger("distributed").handlers = [logging.NullHandler()]
                     self._client = await client
                 except (OSError, ValueError, TypeError) as error:
                     await client.close() if client else None
@@ -71,6 +75,17 @@ class Cluster:
         return order, {files[file]: text for file, text in texts.items()}
 
     async def perform(self, job: Job, journal: dict[str, Any], counterpart: Counterpart) -> Result:
+        try:
+            return await self._perform(job, journal, counterpart)
+        except OSError as error:
+            # Dask's own errors have no number, unlike a full disk's.
+            if error.errno:
+                raise
+            return Result(
+                Outcome.INTERRUPTED, fatal=f"The Dask scheduler at {self._address} is gone. {RESUME}"
+            )
+
+    async def _perform(self, job: Job, journal: dict[str, Any], counterpart: Counterpart) -> Result:
         order, texts = self._order(job.brief.name)
         client, channel = await self._connected(), f"formalize-{secrets.token_hex(8)}"
         up = await dask().Queue(channel, client=client)

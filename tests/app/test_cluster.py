@@ -35,10 +35,11 @@ def cluster(tmp_path, project, model):
         started.append(subprocess.Popen(command, env=env, cwd=tmp_path, stderr=subprocess.DEVNULL))
         return started[-1]
 
-    start("scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0")
+    scheduler = start("scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0")
     address = until(lambda: file.exists() and file.read_text().partition('"address": "')[2].partition('"')[0])
     yield (
         address,
+        scheduler,
         [
             start("worker", "--no-nanny", "--nthreads", "1", "--dashboard-address", "127.0.0.1:0")
             for _ in range(2)
@@ -50,7 +51,7 @@ def cluster(tmp_path, project, model):
 
 
 def test_a_lost_workers_node_is_finished_on_the_other(project, model, cluster):
-    address, workers = cluster
+    address, _, workers = cluster
     project.lake(A="def square (n : Nat) := n * n\n", B=HARD)
     killed = threading.Event()
 
@@ -86,6 +87,25 @@ def test_a_lost_workers_node_is_finished_on_the_other(project, model, cluster):
     assert KEY in str(model.requests[0].headers)
     assert done.json["spending"]["prover"]["requests"] == 3
     assert "exact ⟨1, rfl⟩" in project.run("show", "big", "--trace").out
+
+
+def test_a_lost_scheduler_ends_the_run_and_its_conversation_is_kept(project, model, cluster):
+    address, scheduler, _ = cluster
+    project.lake(A="def square (n : Nat) := n * n\n", B=HARD)
+    killed = threading.Event()
+    model.answer = lambda request: (
+        killed.wait() and calls("submit", proof="exact ⟨1234, rfl⟩")
+        if request.turn
+        else calls("check", proof="rfl")
+    )
+    options = {"FORMALIZE_AUTOMATION_SECONDS": "0.3", "FORMALIZE_MODEL": "claude-sonnet-5-6"}
+    process = project.start("prove", "--cluster", address, **options)
+    until(lambda: len(model.requests) == 2 or process.poll() is not None)
+    scheduler.kill()
+    assert "is gone" in project.finish(process, 2).err.splitlines()[-1]
+    killed.set()
+    project.run("prove", **options, **model.environment)
+    assert [request.turn for request in model.requests] == [0, 1, 1]
 
 
 def test_a_scheduler_that_cannot_be_reached_gets_one_message(project):
