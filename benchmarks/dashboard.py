@@ -1,6 +1,6 @@
-"""How the dashboard keeps up: `./run tool python benchmarks/dashboard.py [keys] [memory] [save]`.
+"""How the dashboard keeps up.
 
-`keys` and `memory` need no Lean. A second process plays the supervisor and writes to the store as one does.
+`keys` and `traces` need no Lean. A second process plays the supervisor and writes to the store as one does.
 """
 
 import asyncio
@@ -12,7 +12,6 @@ import os
 import random
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import AsyncGenerator, Callable
@@ -159,7 +158,7 @@ async def key_times(size: int, provers: int) -> list[float]:
     return times
 
 
-async def keys() -> None:
+async def keys(*_: object) -> None:
     found: dict[str, list[float]] = {"20 nodes, idle": [], "2,000 nodes, 16 provers": []}
     for _ in range(ROUNDS):
         for times, shape in zip(found.values(), ((20, 0), (2000, 16)), strict=True):
@@ -172,7 +171,7 @@ async def keys() -> None:
     )
 
 
-async def memory() -> None:
+async def traces(*_: object) -> None:
     async with dashboard(2000, 16, haste=20) as (application, _):
         for _ in range(6):
             await asyncio.sleep(MEMORY_SECONDS / 6)
@@ -186,7 +185,7 @@ def theorem(index: int, proof: str) -> str:
     return f"theorem t{index} (xs ys : List Nat) (n : Nat) : {claim} := by\n  {proof}\n\n"
 
 
-async def save() -> None:
+async def save(*_: object) -> None:
     """From the write to the frame that shows the new status, with a real supervisor and real Lean."""
     proved = [theorem(index, "simp only [List.length_append]\n  omega") for index in range(200)]
     with tempfile.TemporaryDirectory() as folder:
@@ -228,10 +227,3 @@ async def save() -> None:
     saved, compiled = statistics.median(warm), statistics.median(cold)
     print(f"saved proof to status: median {saved:.2f} s, slowest {max(warm):.2f} s")
     print(f"cold compile: median {compiled:.2f} s, ratio {compiled / saved:.1f}")
-
-
-if __name__ == "__main__":
-    parts = {"keys": keys, "memory": memory, "save": save}
-    for chosen in sys.argv[1:] or parts:
-        print(f"{chosen} (load {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores)", flush=True)
-        asyncio.run(parts[chosen]())

@@ -1,7 +1,4 @@
-"""Runs `formalize prove --model none` on a copy of each Lean file in a folder. Each proof is audited.
-
-./run tool python benchmarks/problems.py FOLDER [--seconds 60] [--keep DIR]
-"""
+"""Runs `formalize prove --model none` on a copy of each Lean file in a folder. Each proof is audited."""
 
 import argparse
 import json
@@ -9,9 +6,9 @@ import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 
@@ -41,25 +38,20 @@ def attempt(problem: Path, folder: Path, seconds: int) -> tuple[str, float, int]
     return "proved" if done.returncode == 0 else "failed its audit", took, after - before
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--seconds", type=int, default=60, help="the time limit for each problem")
-    parser.add_argument("--keep", type=Path, help="a new folder in which to leave the copies")
-    options = parser.parse_args()
-    if not (problems := sorted(options.folder.glob("*.lean"))):
-        parser.error(f"there are no Lean files in {options.folder}")
-    results: list[tuple[str, float, int]] = []
-    with tempfile.TemporaryDirectory() as scratch:
-        for problem in problems:
-            results.append(attempt(problem, (options.keep or Path(scratch)) / problem.stem, options.seconds))
+def problems(scratch: Path, options: argparse.Namespace) -> Iterator[str]:
+    if not options.problems:
+        yield "skipped: it needs --problems"
+    for folder in options.problems:
+        if not (files := sorted(folder.glob("*.lean"))):
+            sys.exit(f"There are no Lean files in {folder}.")
+        results: list[tuple[str, float, int]] = []
+        for file in files:
+            results.append(
+                attempt(file, (options.keep or scratch) / folder.name / file.stem, options.seconds)
+            )
             verdict, took, lemmas = results[-1]
-            print(f"{problem.name:24} {verdict:10} {took:5.1f} s  {lemmas} lemmas", flush=True)
-    counts = ", ".join(f"{n} {verdict}" for verdict, n in Counter(r[0] for r in results).most_common())
-    times = [took for _, took, _ in results]
-    print(f"{len(results)} problems: {counts}; {sum(r[2] > 0 for r in results)} with discovered lemmas")
-    print(f"median {statistics.median(times):.1f} s, slowest {max(times):.1f} s")
-
-
-if __name__ == "__main__":
-    main()
+            yield f"{file.name:24} {verdict:10} {took:5.1f} s  {lemmas} lemmas"
+        counts = ", ".join(f"{n} {verdict}" for verdict, n in Counter(r[0] for r in results).most_common())
+        times = [took for _, took, _ in results]
+        yield f"{folder.name}, {len(results)} problems: {counts}; {sum(r[2] > 0 for r in results)} with discovered lemmas"
+        yield f"{folder.name}: median {statistics.median(times):.1f} s, slowest {max(times):.1f} s"

@@ -1,10 +1,7 @@
-"""Speed and memory, each as a ratio measured in the same run.
+"""Speed and memory, each as a ratio measured in the same run."""
 
-./run tool python benchmarks/scale.py [NAME …] [--repl BUILT_REPL] [--project PATH]
-"""
-
-import argparse
 import asyncio
+import contextlib
 import json
 import os
 import shutil
@@ -17,12 +14,13 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 
+import psutil
 from loopback import Loopback, calls
 
 from formalize.app.session import open_session
 from formalize.app.settings import Settings
 from formalize.lean.bench import Bench, Terms
-from formalize.lean.launcher import Launcher
+from formalize.lean.launcher import CORES
 from formalize.lean.project import Location
 from formalize.lean.splice import Candidate
 
@@ -140,15 +138,22 @@ def modules(scratch, _):
     yield f"prove: {seconds:.0f} s, {seconds / built:.2f}× a clean build of {built:.0f} s"
 
 
+def descendants():
+    for child in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            yield child.name()
+
+
 def provers(scratch, _):
     """Requests a second, from the first to the last reply. Each node takes four replies of 5 s."""
-    rates = {}
+    rates, checkers = {}, []
     for workers, nodes in ((1, 2), (16, 32)):
         stamps = []
 
         def answer(request, stamps=stamps):
-            stamps.append(time.monotonic())
-            time.sleep(5)
+            stamps.append(began := time.monotonic())
+            checkers.append(sum(name == "Checker" for name in descendants()))
+            time.sleep(began + 5 - time.monotonic())
             root = 1234 + int(request.subject.partition("theorem t")[2].partition(" ")[0])
             return calls("check" if request.turn < 3 else "submit", proof=f"exact ⟨{root}, rfl⟩")
 
@@ -167,7 +172,7 @@ def provers(scratch, _):
         )
         model.close()
         rates[workers] = len(stamps) / (max(stamps) + 5 - min(stamps))
-    yield f"16 provers: {rates[16] / rates[1]:.1f}× the throughput of one"
+    yield f"16 provers: {rates[16] / rates[1]:.1f}× the throughput of one, with at most {max(checkers)} checkers on {CORES} cores"
 
 
 OWN_USE = """
@@ -180,23 +185,32 @@ main()
 
 
 def growth(scratch, _):
-    """The supervisor's own processor time and peak memory. Modules have 100 nodes, and one node in ten has a hole."""
-    used = {}
-    for nodes in (200, 2000):
-        lines = [
-            f"theorem t{i} (n : Nat) : n ≤ n + {i} :=\n  {'Nat.le_add_right _ _' if i % 10 else 'by sorry'}\n"
-            for i in range(nodes)
-        ]
-        folder = library(scratch, {f"M{at}": "".join(lines[at : at + 100]) for at in range(0, nodes, 100)})
-        timed(folder, sys.executable, "-c", OWN_USE, "prove", "--model", "none")
-        used[nodes] = [float(each) for each in (folder / "use").read_text().split()]
-    (time_, memory), (more_time, more_memory) = used.values()
-    yield f"10× the nodes: {more_time / time_:.1f}× time ({more_time:.0f} s), {more_memory / memory:.1f}× memory"
+    """The supervisor's own processor time and peak memory. Each node has a hole, and most list an earlier one."""
+
+    def theorem(i):
+        uses = f" -- uses: t{i - 1 - i % 10 // 2}" if i % 10 else ""
+        return f"theorem t{i} (n : Nat) : n ≤ n + {i} := by\n  sorry{uses}\n"
+
+    for shape, size in (("a chain of modules of 100", 100), ("one file", 2000)):
+        used = {}
+        for nodes in (200, 2000):
+            lines = list(map(theorem, range(nodes)))
+            texts = {
+                f"M{at}": "".join([f"import B.M{at - size}\n" if at else "", *lines[at : at + size]])
+                for at in range(0, nodes, size)
+            }
+            timed(
+                folder := library(scratch, texts), sys.executable, "-c", OWN_USE, "prove", "--model", "none"
+            )
+            used[nodes] = [float(each) for each in (folder / "use").read_text().split()]
+        (less_time, less_memory), (more_time, more_memory) = used.values()
+        yield (
+            f"10× the nodes in {shape}: {more_time / less_time:.1f}× time ({less_time:.1f} to {more_time:.0f} s), "
+            f"{more_memory / less_memory:.1f}× memory"
+        )
 
 
 def memory(scratch, _):
-    import psutil
-
     sizes, count = [], iter(range(10_000))
 
     def sample(_):
@@ -212,6 +226,7 @@ def memory(scratch, _):
 def project(scratch, options):
     """A copy of a project with no holes and no dependencies. The build is of its libraries, not its programs."""
     if not options.project:
+        yield "skipped: it needs --project"
         return
     copy = shutil.copytree(
         options.project, scratch / "project", ignore=shutil.ignore_patterns(".lake", ".git", ".formalize")
@@ -220,28 +235,3 @@ def project(scratch, options):
     for command in ("audit", "init"):
         seconds = timed(copy, *FORMALIZE, command)
         yield f"{command}: {seconds:.0f} s, {seconds / built:.2f}× a clean build of {built:.0f} s"
-
-
-async def prepare():
-    launcher = await Launcher.create(Path("/"), print)
-    await launcher.prepare()
-    os.environ["PATH"] = f"{launcher.toolchain.prefix / 'bin'}:{os.environ['PATH']}"
-    for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "OPENAI_"))]:
-        del os.environ[name]
-
-
-if __name__ == "__main__":
-    benchmarks = {
-        each.__name__: each for each in (check, long_file, modules, provers, growth, memory, project)
-    }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", choices=[[], *benchmarks])
-    parser.add_argument("--repl", help="the executable of leanprover-community/repl")
-    parser.add_argument("--project", type=Path)
-    parser.add_argument("--targets", nargs="*", default=[], help="of the project's `lake build`")
-    options = parser.parse_args()
-    asyncio.run(prepare())
-    for name in options.names or benchmarks:
-        with tempfile.TemporaryDirectory() as scratch:
-            for line in benchmarks[name](Path(scratch).resolve(), options):
-                print(f"{name}: {line}", flush=True)

@@ -1,12 +1,7 @@
-"""Measures library search: how often the right lemma is among the first ten, and how fast a warm query is.
+"""Measures library search: how often the right lemma is among the first ten, and how fast a warm query is."""
 
-./run tool python benchmarks/search.py
-"""
-
-import asyncio
 import statistics
 import sys
-import tempfile
 import time
 import tomllib
 from pathlib import Path
@@ -41,14 +36,14 @@ async def cold_exact(session: Session, folder: Path) -> float:
     return time.perf_counter() - began
 
 
-async def measure(folder: Path) -> None:
+async def queries(folder: Path, _: object) -> None:
     (file := folder / "Empty.lean").write_text("example : True := trivial\n", encoding="utf-8")
     async with open_session(Location.find(file), load(folder, {}, say), say) as session:
         print(f"first query, with any indexing: {(await timed(session, 'add_comm'))[1]:.1f} s")
         times: list[float] = []
-        for group, queries in tomllib.loads(QUERIES.read_text(encoding="utf-8")).items():
+        for group, labelled in tomllib.loads(QUERIES.read_text(encoding="utf-8")).items():
             ranks: list[int] = []
-            for query, right in queries.items():
+            for query, right in labelled.items():
                 names, seconds = await timed(session, query)
                 times.append(seconds)
                 if found := [rank for rank, name in enumerate(names, 1) if name in right]:
@@ -56,7 +51,7 @@ async def measure(folder: Path) -> None:
                 else:
                     print(f"  missed {right[0]} for “{query}”: {', '.join(names[:4])}")
             print(
-                f"{group}: {len(ranks)} of {len(queries)} in the first ten, {ranks.count(1)} in first place"
+                f"{group}: {len(ranks)} of {len(labelled)} in the first ten, {ranks.count(1)} in first place"
             )
         for query in OTHER_KINDS:
             names, seconds = await timed(session, query)
@@ -65,8 +60,3 @@ async def measure(folder: Path) -> None:
         cold = statistics.median([await cold_exact(session, folder) for _ in range(3)])
         print(f"warm query: median {warm * 1000:.0f} ms, slowest {max(times) * 1000:.0f} ms")
         print(f"exact? in a cold file: {cold:.1f} s, {cold / warm:.0f} times the median")
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        asyncio.run(measure(Path(scratch).resolve()))

@@ -1,0 +1,68 @@
+"""Runs the benchmarks: `./run bench [NAME …]`. docs/benchmarks.md has their methods and figures."""
+
+import argparse
+import asyncio
+import inspect
+import multiprocessing
+import os
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+from formalize.lean.launcher import Launcher
+
+# Each is a function of that module.
+BENCHMARKS = {
+    **dict.fromkeys(("check", "long_file", "project", "modules", "provers", "growth", "memory"), "scale"),
+    "problems": "problems",
+    "queries": "search",
+    **dict.fromkeys(("keys", "traces", "save"), "dashboard"),
+}
+
+
+async def prepare() -> None:
+    launcher = await Launcher.create(Path("/"), print)
+    await launcher.prepare()
+    os.environ["PATH"] = f"{launcher.toolchain.prefix / 'bin'}:{os.environ['PATH']}"
+    for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "OPENAI_"))]:
+        del os.environ[name]
+
+
+def measure(name: str, options: argparse.Namespace) -> None:
+    asyncio.run(prepare())
+    print(f"{name} (load {os.getloadavg()[0]:.1f})", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        work = getattr(import_module(BENCHMARKS[name]), name)(Path(scratch).resolve(), options)
+        if inspect.iscoroutine(work):
+            asyncio.run(work)
+        else:
+            for line in work:
+                print(line, flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", choices=[[], *BENCHMARKS], help=", ".join(BENCHMARKS)
+    )
+    parser.add_argument("--repl", help="the executable of leanprover-community/repl")
+    parser.add_argument("--project", type=Path, help="a Lake project with no holes and no dependencies")
+    parser.add_argument("--targets", nargs="*", default=[], help="of the project's `lake build`")
+    parser.add_argument(
+        "--problems", nargs="*", default=[], type=Path, metavar="FOLDER", help="of Lean files"
+    )
+    parser.add_argument("--seconds", type=int, default=60, help="the time limit for each problem")
+    parser.add_argument("--keep", type=Path, help="a new folder in which to leave the problems' copies")
+    options = parser.parse_args()
+    # A process for each, so that none inherits another's memory.
+    for name in options.names or BENCHMARKS:
+        process = multiprocessing.get_context("spawn").Process(target=measure, args=(name, options))
+        process.start()
+        process.join()
+        if process.exitcode:
+            sys.exit(f"The benchmark {name} failed.")
+
+
+if __name__ == "__main__":
+    main()
