@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 
 from sqlmodel import col
 
-from ..core.errors import Refused
+from ..core.errors import Problem, Refused
 from ..core.ladder import Outcome
 from ..core.plan import Draft
 from ..core.text import digest
@@ -24,8 +24,10 @@ PREVIEWED = "held until you have seen it"
 
 
 class Scribe:
-    def __init__(self, session: Session, report: Callable[[Rewrite], None]) -> None:
-        self.session, self._report = session, report
+    def __init__(
+        self, session: Session, report: Callable[[Rewrite], None], unreadable: Callable[[], None]
+    ) -> None:
+        self.session, self._report, self._unreadable = session, report, unreadable
         self.waiting = session.store.rows(Proposal, Proposal.state == "waiting")
         # Attempts whose result the operator has asked to see before it is written.
         self.previewed: set[int] = set()
@@ -115,9 +117,14 @@ class Scribe:
         session, name = self.session, attempt.node
         expected = self.state(name, kind)
         async with session.lock:
-            if session.dependencies_changed():
-                await session.refresh()
+            stale = session.dependencies_changed()
             for _ in range(5):
+                try:
+                    await session.refresh() if stale else None
+                except Problem:
+                    # The result is stored, and waits with everything else until the project can be read.
+                    self._unreadable()
+                    break
                 if name not in session.blueprint or self.state(name, kind) != expected:
                     break
                 rewrite = await make()
@@ -136,7 +143,7 @@ class Scribe:
                 try:
                     revision = rewrite.apply()
                 except Stale:
-                    await session.refresh()
+                    stale = True
                     continue
                 session.history.save(attempt, outcome=Outcome.WRITTEN, revision=revision.id)
                 if kind == "proof":

@@ -46,7 +46,7 @@ class Supervisor:
         self.session, self.scope, self.paused = session, scope, paused
         settings = session.settings
         self.treasury = Treasury(session.store, settings)
-        self.scribe = Scribe(session, self._written)
+        self.scribe = Scribe(session, self._written, self.files_changed)
         self._provers: Crew = Provers(session.location.state / "provers.log", settings.secrets())
         if settings.cluster:
             from .cluster.home import Cluster
@@ -202,8 +202,9 @@ class Supervisor:
                 await session.refresh()
             self.unreadable = ""
         except Problem as problem:
+            if str(problem) != self.unreadable:
+                session.say(str(problem))
             self.unreadable = str(problem)
-            session.say(str(problem))
         finally:
             self._reading = False
 

@@ -1,7 +1,7 @@
 """Notices when the project's files are saved, moved or deleted, and when a dependency is built again."""
 
 import asyncio
-import itertools
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,8 +10,8 @@ from watchfiles import awatch  # pyright: ignore[reportUnknownVariableType]
 from .session import Session
 
 SETTINGS = ("lakefile.toml", "lakefile.lean", "lake-manifest.json", "lean-toolchain")
-# Of a fifth of a second or less.
-GLANCES = 10
+# Between looks at the dependencies. After a change they may be half built, and reading then asks Lake in vain.
+LOOK_SECONDS, BUILDING_SECONDS = 2, 30
 
 
 def _folders(session: Session) -> list[Path]:
@@ -38,7 +38,7 @@ async def watch(session: Session, changed: Callable[[], None]) -> None:
     root, again = session.location.root, False
     # A file that is changed back has to be read again too: the session may be reading the text in between.
     reported: set[Path] = set()
-    glances = itertools.count()
+    next_look = 0.0
     while True:
         folders, stop, first = _folders(session), asyncio.Event(), True
         try:
@@ -57,11 +57,9 @@ async def watch(session: Session, changed: Callable[[], None]) -> None:
                     paths |= {root / module.file for module in session.snapshot.modules.values()}
                 differing = {path for path in paths if path.suffix == ".lean" and _differs(session, path)}
                 # The dependencies' folders are too large to watch, so the files that are imported are looked at.
-                rebuilt = (
-                    next(glances) % GLANCES == 0
-                    and not session.lock.locked()
-                    and session.dependencies_changed()
-                )
+                if rebuilt := time.monotonic() > next_look and not session.lock.locked():
+                    rebuilt = session.dependencies_changed()
+                    next_look = time.monotonic() + (BUILDING_SECONDS if rebuilt else LOOK_SECONDS)
                 if (
                     differing
                     or rebuilt

@@ -53,5 +53,6 @@ def problems(scratch: Path, options: argparse.Namespace) -> Iterator[str]:
             yield f"{file.name:24} {verdict:10} {took:5.1f} s  {lemmas} lemmas"
         counts = ", ".join(f"{n} {verdict}" for verdict, n in Counter(r[0] for r in results).most_common())
         times = [took for _, took, _ in results]
-        yield f"{folder.name}, {len(results)} problems: {counts}; {sum(r[2] > 0 for r in results)} with discovered lemmas"
+        with_lemmas = sum(r[2] > 0 for r in results)
+        yield f"{folder.name}, {len(results)} problems: {counts}; {with_lemmas} with discovered lemmas"
         yield f"{folder.name}: median {statistics.median(times):.1f} s, slowest {max(times):.1f} s"

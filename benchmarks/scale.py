@@ -172,7 +172,8 @@ def provers(scratch, _):
         )
         model.close()
         rates[workers] = len(stamps) / (max(stamps) + 5 - min(stamps))
-    yield f"16 provers: {rates[16] / rates[1]:.1f}× the throughput of one, with at most {max(checkers)} checkers on {CORES} cores"
+    yield f"16 provers: {rates[16] / rates[1]:.1f}× the throughput of one"
+    yield f"at most {max(checkers)} checkers, on {CORES} cores"
 
 
 OWN_USE = """

@@ -1,6 +1,6 @@
 """Which work to start next, over the whole blueprint."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -42,7 +42,7 @@ class Situation:
     # Who wrote each declaration that the person did not.
     authors: Mapping[str, str]
     # The nodes to work on, and those of them that a prover has or whose result waits to be written.
-    scope: Collection[str]
+    scope: Set[str]
     busy: Collection[str] = ()
     # Whether a node's proof, as it stands, was written by a prover.
     filled: Callable[[Node], object] = lambda _: False
@@ -188,9 +188,9 @@ def _waits(situation: Situation, name: str) -> bool:
 
 
 def _aftermath(situation: Situation) -> list[Task]:
-    """What follows from the nodes that have no rung left."""
+    """What follows from the nodes that have no rung left in this run."""
     blueprint, scope = situation.blueprint, situation.scope
-    spent = blueprint.holed.difference(situation.ladders)
+    spent = blueprint.holed.difference(situation.ladders) | (blueprint.holed - scope)
     tasks = [
         task
         for node in blueprint.ordered(user for name in spent for user in blueprint.users(name))

@@ -76,7 +76,7 @@ class Node:
 
     @property
     def parents(self) -> tuple[str, ...]:
-        return (*self.uses, *(name for name in self.listed if name not in self.uses))
+        return tuple(dict.fromkeys(self.uses + self.listed)) if self.listed else self.uses
 
     @property
     def needs_data(self) -> bool:

@@ -61,9 +61,9 @@ class Artifacts:
     def place(self, module: Module, kind: str, imports: Iterable[Path]) -> Path:
         """`kind` is `built`, `stated`, or `exact` for one that has today's line numbers too.
 
-        A stated module outlives a new lemma among its `imports`, but not their change from one kind to another.
+        A stated module outlives a new lemma in a stated import. It can name constants inside a built import's proofs.
         """
-        names = [place.name.partition("-")[0] if kind == "stated" else place.name for place in imports]
+        names = [place.name for place in imports if kind != "stated" or not place.name.startswith("stated")]
         content = module.source.content if kind == "exact" else ""
         return self.folder / f"{kind}-{digest(module.reading.interface, content, names)}"
 

@@ -35,6 +35,11 @@ def _carried(old: Module | None, source: Source) -> Reading | None:
     return replace(old.reading, interface=interface, context=context, settled=False)
 
 
+def _namespaces(module: Module) -> set[str]:
+    names = (each.name for command in module.reading.commands for each in command.outline.declarations)
+    return {name.rpartition(".")[0] for name in names} - {""}
+
+
 class Reader:
     def __init__(self, workspace: Workspace, ledger: Ledger, say: Say) -> None:
         self._workspace, self._ledger, self._say = workspace, ledger, say
@@ -206,6 +211,13 @@ class Reader:
         if reading.compiled or reading.fault or not reading.settled:
             return None
         commands = [(command.text, command.outline) for command in reading.commands]
+        # What failed may work now, and an `open` fails once its namespace has lost its last theorem.
+        if any(outline.report and outline.report.errors for _, outline in commands) or any(
+            not _namespaces(was) <= _namespaces(now)
+            for was, now in zip(last.source.visible.values(), source.visible.values(), strict=True)
+            if was.reading.interface != now.reading.interface
+        ):
+            return None
         prints = self._fingerprints(source, commands)
         if prints.interface != reading.interface or self._unjudged(commands, prints):
             return None

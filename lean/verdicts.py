@@ -74,15 +74,19 @@ class Fingerprints:
         for index, (text, outline) in enumerate(commands):
             self.contexts.append(self.context)
             seen = outline.interface(text)
-            named = [exported[word] for word in _words(seen) if word in exported]
             # A tactic inside a definition can find a theorem that the text does not name.
             used = [self._plain.get(u, (0, ""))[1] for d in outline.declarations for u in d.uses]
-            interfaces.append((seen, named, used))
+            effect = (
+                [d.type_hash for d in outline.declarations],
+                bool(outline.report and outline.report.errors),
+            )
+            # `attribute [simp] foo` makes the statement of `foo` matter to commands that do not name it.
+            interfaces.append(whole := (seen, effect, self._named(seen, index, exported), used))
             for name, word, statement in _statements(outline):
                 self._plain[source.unit.name, name] = index, statement
                 self._by_word.setdefault(word, []).append((index, name, statement))
             if not outline.plain:
-                self.context = digest(self.context, seen, [d.type_hash for d in outline.declarations])
+                self.context = digest(self.context, whole)
         self.interface = digest(source.context, interfaces)
         self.commands = [self._of(index, exported) for index in range(len(commands))]
 
@@ -94,10 +98,13 @@ class Fingerprints:
             }
         return found
 
+    def _named(self, text: str, index: int, exported: dict[str, str]) -> list[object]:
+        own = [each[1:] for word in _words(text) for each in self._by_word.get(word, ()) if each[0] < index]
+        return [*(exported[word] for word in _words(text) if word in exported), *own]
+
     def _of(self, index: int, exported: dict[str, str]) -> str:
         text, outline = self._commands[index]
-        named: list[object] = [exported[word] for word in _words(text) if word in exported]
-        named += [own[1:] for word in _words(text) for own in self._by_word.get(word, ()) if own[0] < index]
+        named = self._named(text, index, exported)
         return digest(self.contexts[index], text, named, outline.naming and outline.naming.name)
 
     def for_other_proofs(self, source: Source, commands: Commands) -> Fingerprints | None:
@@ -106,7 +113,7 @@ class Fingerprints:
             return None
 
         def seen(text: str, outline: Outline) -> object:
-            return outline.interface(text), outline.declarations, outline.plain, outline.stubbed
+            return outline.interface(text), outline.stated, outline.report, outline.plain, outline.stubbed
 
         changed = [i for i, old in enumerate(self._commands) if old[1] is not commands[i][1]]
         if any(seen(*self._commands[i]) != seen(*commands[i]) for i in changed):

@@ -32,7 +32,7 @@ PathArgument = Annotated[
 ]
 NodeArgument = Annotated[str, typer.Argument(help="A full Lean name, or an unambiguous end of one.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would be done, and do nothing.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would be done, and change no Lean file.")]
 ModelOption = Annotated[
     str | None, typer.Option("--model", metavar="ID|none", help="The model, or none for automation alone.")
 ]

@@ -8,6 +8,7 @@ import time
 from formalize.app import requests
 from formalize.app.run import supervising
 from formalize.app.scope import Scope
+from formalize.app.supervisor import Supervisor
 from formalize.store.tables import Revision
 
 BASE = "def twice (n : Nat) : Nat := n + n\n\ntheorem twice_eq (n : Nat) : twice n = 2 * n := by\n  sorry\n"
@@ -157,6 +158,24 @@ async def test_a_write_waits_through_a_rebase_with_a_conflict(project, opened):
         await run.becomes(a="proved")
         assert project.read("A.lean").startswith("-- both\n")
         git(project, "grep", "sorry", "HEAD")
+
+
+async def test_a_proof_waits_while_the_project_cannot_be_read(project, opened):
+    file = project.write("A.lean", text := "theorem a (n : Nat) : n ≤ n + 1 := by\n  sorry\n")
+    async with opened("A.lean", quiet_seconds=0) as session:
+        # There is no watcher here, so the write is the first to meet the save.
+        supervisor = Supervisor(session, Scope())
+        try:
+            file.write_bytes(b"-- \xe9\n" + text.encode())
+            await supervisor.run()
+            assert "not UTF-8" in supervisor.unreadable
+            file.write_text(f"-- é\n{text}", encoding="utf-8")
+            supervisor.files_changed()
+            await supervisor.run()
+        finally:
+            await supervisor.close()
+        assert session.standings()["a"].status == "proved"
+        assert [each.rung for each in session.history.of("a") if each.found] == ["automation"]
 
 
 async def test_a_changed_statement_cancels_its_prover(project, opened):

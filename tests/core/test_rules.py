@@ -117,18 +117,20 @@ def test_what_was_paid_for_is_not_tried_again_when_only_its_surroundings_change(
     assert rungs_left(replace(hard, question="other"), history, True, True) == [Rung.AUTOMATION, Rung.PROVER]
 
 
-def paid_work(nodes, failed=(), **fields):
+def paid_work(nodes, failed=(), skip=(), **fields):
     blueprint = Blueprint(nodes)
     history = {n.name: [Tried(Rung.AUTOMATION, Outcome.FAILED, n.question, "")] for n in nodes}
     for name in failed:
-        history[name].append(Tried(Rung.PROVER, Outcome.FAILED, name, "", last=True))
+        history[name].append(
+            Tried(Rung.SEARCH if name in skip else Rung.PROVER, Outcome.FAILED, name, "", last=True)
+        )
     marks = {n.name: found for n in nodes if (found := mark(n, history[n.name]))}
     authors = {name: "planner" for name in blueprint.nodes if name.startswith("lemma")}
     situation = Situation(
         Standings(blueprint, Policy(), marks),
         history,
         authors,
-        set(blueprint.nodes),
+        set(blueprint.nodes) - set(skip),
         has_model=True,
         **fields,
     )
@@ -152,6 +154,8 @@ def test_a_conditional_proof_over_a_stuck_parent_is_redone_without_it():
     assert (Rung.AUTOMATION, "top", "base") in paid_work(
         nodes, failed=["base"], filled=lambda node: node.name == "top"
     )
+    # It got stuck in a run with no model, and is out of this run's scope.
+    assert paid_work(nodes, failed=["base"], skip=["base"], filled=bool) == [(Rung.AUTOMATION, "top", "base")]
     assert all(name != "top" for _, name, *_ in paid_work(nodes, failed=["base"]))
 
 

@@ -274,6 +274,28 @@ async def test_a_file_reads_the_same_after_edits_as_afresh(project, opened):
             assert session.blueprint.nodes == Assembler().snapshot(modules).blueprint.nodes
 
 
+async def test_a_theorem_that_matters_without_being_named_is_followed_across_modules(project, opened):
+    project.lake(
+        A="""
+        @[irreducible] def f (n : Nat) := n + 1
+        theorem rule : f 1 = 3 := sorry
+        attribute [simp] rule
+        theorem Only.one : True := trivial
+        """,
+        B="import P.A\ndef two : {n // f 1 = n} := ⟨2, by simp⟩\ntheorem also : f 1 = 2 := by simp\n",
+        C="import P.A\nopen Only\n",
+    )
+    async with opened() as session:
+        assert [session.standings()[name].status for name in ("two", "also")] == ["broken"] * 2
+        project.edit("P/A.lean", "f 1 = 3", "f 1 = 2")
+        await session.refresh()
+        assert [session.standings()[name].status for name in ("two", "also")] == ["conditional"] * 2
+        assert not session.blueprint.faults
+        project.edit("P/A.lean", "Only.one", "Other.one")
+        await session.refresh()
+        assert "unknown namespace" in session.blueprint.faults[0]
+
+
 async def test_a_match_that_statements_share_across_modules_is_followed(project, opened):
     stated = "theorem {} (n : Nat) : (match n with | 0 => 1 | k + 1 => k + 1) ≠ 0 := by\n  sorry\n".format
     project.lake(A=stated("a"), B="import P.A\n" + stated("b"), C="import P.B\ntheorem c : 1 ≠ 0 := b 0\n")
