@@ -133,9 +133,13 @@ def modules(scratch, _):
         texts[f"M{number}"] = "".join(
             [*below, *map(PROVED.format, range(6 * number, 6 * number + 5)), HOLE.format(6 * number + 5)]
         )
-    built = timed(library(scratch, texts), "lake", "build")
-    seconds = timed(library(scratch, texts), *FORMALIZE, "prove", "--model", "none")
-    yield f"prove: {seconds:.0f} s, {seconds / built:.2f}× a clean build of {built:.0f} s"
+    ratios = []
+    for _ in range(3):
+        built = timed(library(scratch, texts), "lake", "build")
+        seconds = timed(library(scratch, texts), *FORMALIZE, "prove", "--model", "none")
+        ratios.append(seconds / built)
+        yield f"prove: {seconds:.0f} s, {ratios[-1]:.2f}× a clean build of {built:.0f} s"
+    yield f"median: {statistics.median(ratios):.2f}×"
 
 
 def descendants():

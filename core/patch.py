@@ -4,7 +4,8 @@ import difflib
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, compress, count
+from operator import ne
 
 from .errors import Refused
 
@@ -55,19 +56,19 @@ def record(text: str, edits: list[Edit]) -> list[Hunk]:
 def between(before: str, after: str) -> list[Edit]:
     """The lines that differ."""
     old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
-    starts = [0, *accumulate(map(len, old))]
     head = _agreement(old, new)
     tail = _agreement(old[head:][::-1], new[head:][::-1])
-    matcher = difflib.SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail])
+    gone, come = old[head : len(old) - tail], new[head : len(new) - tail]
+    starts = list(accumulate(map(len, gone), initial=len("".join(old[:head]))))
     return [
-        Edit(starts[head + a], starts[head + b], "".join(new[head + c : head + d]))
-        for tag, a, b, c, d in matcher.get_opcodes()
+        Edit(starts[a], starts[b], "".join(come[c:d]))
+        for tag, a, b, c, d in difflib.SequenceMatcher(None, gone, come).get_opcodes()
         if tag != "equal"
     ]
 
 
 def _agreement(a: Sequence[str], b: Sequence[str]) -> int:
-    return next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
+    return next(compress(count(), map(ne, a, b)), min(len(a), len(b)))
 
 
 def _locate(text: str, hunk: Hunk) -> int:

@@ -17,6 +17,11 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
+def checksum(text: str) -> str:
+    """A fingerprint of a whole file, which `digest` would spend most of its time quoting."""
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
 def clip(text: str, limit: int) -> str:
     """Keeps both ends of a text that is too long."""
     if len(text) <= limit:

@@ -1,8 +1,8 @@
 """Joins the modules' nodes into a snapshot, making again only those that changed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 
 from ..core.blueprint import Blueprint
@@ -11,7 +11,7 @@ from ..core.node import Hole, Node
 from ..core.paper import Guide
 from ..core.text import digest
 from .declarations import Names, of_command, of_module
-from .module import Module, Reading
+from .module import Command, Module
 from .nodes import Snapshot, declared
 
 MAX_NODES = 500_000
@@ -68,6 +68,7 @@ def _fingerprinted(
             lemmas |= {name: digest(lemmas.get(name), node.name, node.type_hash) for name in subjects}
 
 
+@lru_cache(maxsize=1)
 def _sole_change(old: Module, new: Module) -> int | None:
     """The one command that differs, if that is in nothing that other commands see."""
     was, now = old.reading.commands, new.reading.commands
@@ -102,7 +103,7 @@ class Assembler:
     def __init__(self) -> None:
         self._parts: dict[str, _Part] = {}
         self._guides: Mapping[str, Guide] = {}
-        self._declared: dict[str, tuple[Reading, tuple[str, ...]]] = {}
+        self._declared: dict[str, tuple[Module, tuple[str, ...]]] = {}
         # The modules that declare each name, and the names that have several.
         self._owners: dict[str, list[str]] = {}
         self._shared = frozenset[str]()
@@ -113,12 +114,21 @@ class Assembler:
             self._guides, self._parts = guides, {}
 
     def _find_owners(self, modules: Mapping[str, Module]) -> None:
-        def names(module: Module) -> tuple[str, ...]:
-            if (kept := self._declared.get(module.name)) and kept[0] is module.reading:
-                return kept[1]
-            return tuple(dict.fromkeys(d.name for each in module.reading.commands for d in declared(each)))
+        def of(commands: Sequence[Command]) -> tuple[str, ...]:
+            return tuple(dict.fromkeys(d.name for each in commands for d in declared(each)))
 
-        now = {name: (module.reading, names(module)) for name, module in modules.items()}
+        def names(module: Module) -> tuple[str, ...]:
+            if kept := self._declared.get(module.name):
+                was, now = kept[0].reading.commands, module.reading.commands
+                if was is now:
+                    return kept[1]
+                if (index := _sole_change(kept[0], module)) is not None and of([was[index]]) == of(
+                    [now[index]]
+                ):
+                    return kept[1]
+            return of(module.reading.commands)
+
+        now = {name: (module, names(module)) for name, module in modules.items()}
         if [(name, each[1]) for name, each in now.items()] != [(n, e[1]) for n, e in self._declared.items()]:
             owners: dict[str, list[str]] = {}
             for home, (_, own) in now.items():

@@ -1,14 +1,13 @@
 """Reads modules, asking Lean only about what has changed."""
 
 import asyncio
-import re
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from pydantic import TypeAdapter
 
-from ..core.text import counted, digest
+from ..core.text import checksum, counted, digest
 from .install import Say
 from .module import REPORT, Command, Declaration, Message, Module, Outline, Reading, Report, Source
 from .pool import Checker
@@ -23,7 +22,7 @@ SHARE = 60
 
 def may_have_holes(text: str) -> bool:
     """An `example` leaves nothing in a compiled file, so only a text without these words is read from one."""
-    return re.search("sorry|admit", text) is not None
+    return "sorry" in text or "admit" in text
 
 
 def _carried(old: Module | None, source: Source) -> Reading | None:
@@ -51,7 +50,8 @@ class Reader:
         self._prints: dict[str, Fingerprints] = {}
         self._exports: dict[str, Exports] = {}
         self._unsaved: dict[str, tuple[str, Reading]] = {}
-        self._outlines: dict[str, dict[str, Outline]] = {}
+        # Each module's commands, by the checker's key for a text and its outline.
+        self._outlines: dict[str, dict[str, tuple[str, Outline]]] = {}
         self._verdicts: dict[str, Verdict] = {}
         self._undecided: set[str] = set()
         self._described: dict[str, tuple[str, list[Declaration]]] | None = None
@@ -68,7 +68,7 @@ class Reader:
         async def one(name: str) -> Module:
             imports = tuple([await tasks[other] for other in survey.imports(name)])
             last, raw = self._last.get(name), texts[name]
-            content = last.source.content if last and last.source.raw == raw else digest(raw)
+            content = last.source.content if last and last.source.raw == raw else checksum(raw)
             source = Source(
                 survey.units[name], raw, content, survey.headers[name], imports, survey.environment_of(name)
             )
@@ -176,21 +176,16 @@ class Reader:
         seconds = self._workspace.limits.read_seconds
         reply = await checker.ask("outline", seconds)
         keys: list[str] = reply["keys"]
+        offsets: list[int] = reply["starts"]
         known = self._outlines.get(source.unit.name, {})
         missing = [index for index, key in enumerate(keys) if key not in known]
         fetched = (await checker.ask("commands", seconds, indices=missing))["commands"]
-        known |= {keys[i]: _OUTLINE.validate_python(each) for i, each in zip(missing, fetched, strict=True)}
-        self._outlines[source.unit.name] = {key: known[key] for key in keys}
         data = source.text.encode()
-        starts: list[int] = []
-        commands: Commands = []
-        byte = character = 0
-        for start, key in zip(reply["starts"], keys, strict=True):
-            character += len(data[byte:start].decode())
-            byte = start
-            starts.append(character)
-            commands.append((data[start : start + known[key].length].decode(), known[key]))
-        return starts, commands
+        for index, outline in zip(missing, map(_OUTLINE.validate_python, fetched), strict=True):
+            known[keys[index]] = data[offsets[index] : offsets[index] + outline.length].decode(), outline
+        commands = list(map(known.__getitem__, keys))
+        self._outlines[source.unit.name] = dict(zip(keys, commands, strict=True))
+        return list(accumulate([len(data[a:b].decode()) for a, b in pairwise([0, *offsets])])), commands
 
     def _fingerprints(self, source: Source, commands: Commands) -> Fingerprints:
         last = self._prints.get(source.unit.name)
@@ -253,27 +248,27 @@ class Reader:
         return self._judged(starts, commands, prints)
 
     def _judged(self, starts: list[int], commands: Commands, prints: Fingerprints) -> Reading:
-        found = tuple(
-            Command(start, text, outline, outline.report or self._verdicts[key].report, context)
-            for start, (text, outline), key, context in zip(
-                starts, commands, prints.commands, prints.contexts, strict=True
-            )
-        )
+        texts, outlines = [text for text, _ in commands], [outline for _, outline in commands]
+        reports = [
+            outline.report or self._verdicts[key].report
+            for outline, key in zip(outlines, prints.commands, strict=True)
+        ]
+        found = tuple(map(Command, starts, texts, outlines, reports, prints.contexts))
         return Reading(
             found, prints.interface, prints.context, settled=self._undecided.isdisjoint(prints.commands)
         )
 
     def _unjudged(self, commands: Commands, prints: Fingerprints) -> list[int]:
-        deferred = {
-            index: prints.commands[index] for index, (_, outline) in enumerate(commands) if not outline.report
-        }
+        deferred = {i: prints.commands[i] for i in sorted(prints.in_doubt) if not commands[i][1].report}
         stored = self._ledger.verdicts([key for key in deferred.values() if key not in self._verdicts])
         self._verdicts |= {key: VERDICT.validate_json(text) for key, text in stored.items()}
-        return [
+        todo = [
             index
             for index, key in reversed(deferred.items())
             if key not in self._verdicts or not prints.holds(index, self._verdicts[key])
         ]
+        prints.in_doubt = frozenset(todo)
+        return todo
 
     async def _judge(
         self, checker: Checker, commands: Commands, prints: Fingerprints, todo: list[int]

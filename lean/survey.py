@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from ..core.errors import Problem
-from ..core.text import clip, digest
+from ..core.text import checksum, clip, digest
 from . import source
 from .lake import Copy, Dependencies, module_path
 from .lakefile import Package, lakefile
@@ -118,10 +118,13 @@ class Survey:
             raise Problem(f"The imports form a cycle: {' → '.join(error.args[1])}.") from None
         self.texts = {name: texts[name] for name in order}
 
+    def _header_key(self, text: str) -> str:
+        return digest(self.launcher.identity, checksum(text))
+
     def _recall_header(self, name: str, text: str) -> bool:
         known = self._known.get(name)
         if known is None or known[0] != text:
-            if not (stored := self._cache.recall(f"header {name}", digest(self.launcher.identity, text))):
+            if not (stored := self._cache.recall(f"header {name}", self._header_key(text))):
                 return False
             known = self._known[name] = text, _HEADER.validate_json(stored)
         self.headers[name] = known[1]
@@ -143,9 +146,7 @@ class Survey:
 
     def keep_header(self, name: str, text: str, header: Header) -> None:
         self._known[name], self.headers[name] = (text, header), header
-        self._cache.remember(
-            f"header {name}", digest(self.launcher.identity, text), _HEADER.dump_json(header).decode()
-        )
+        self._cache.remember(f"header {name}", self._header_key(text), _HEADER.dump_json(header).decode())
 
     async def _find_dependencies(self, key: str) -> None:
         imports = {other for name in self.texts for other in self.headers[name].imports} - self.units.keys()

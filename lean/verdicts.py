@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress, count
+from operator import ne
 from typing import Protocol
 
 from pydantic import TypeAdapter
@@ -89,6 +91,8 @@ class Fingerprints:
                 self.context = digest(self.context, whole)
         self.interface = digest(source.context, interfaces)
         self.commands = [self._of(index, exported) for index in range(len(commands))]
+        # The commands for which no verdict has been found to hold yet.
+        self.in_doubt = frozenset(range(len(commands)))
 
     def _exported(self, words: set[str]) -> dict[str, str]:
         found: dict[str, str] = {}
@@ -115,11 +119,12 @@ class Fingerprints:
         def seen(text: str, outline: Outline) -> object:
             return outline.interface(text), outline.stated, outline.report, outline.plain, outline.stubbed
 
-        changed = [i for i, old in enumerate(self._commands) if old[1] is not commands[i][1]]
+        changed = list(compress(count(), map(ne, self._commands, commands)))
         if any(seen(*self._commands[i]) != seen(*commands[i]) for i in changed):
             return None
         new = copy.copy(self)
         new._commands, new.commands = commands, list(self.commands)
+        new.in_doubt = self.in_doubt.union(changed)
         for index in changed:
             new.commands[index] = new._of(index, self._exported(set(_words(commands[index][0]))))
         return new
