@@ -2,10 +2,9 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import accumulate, compress, count
-from operator import ne
+from itertools import accumulate
 
 from .errors import Refused
 
@@ -53,22 +52,38 @@ def record(text: str, edits: list[Edit]) -> list[Hunk]:
     return hunks
 
 
+def _agreement(a: str, b: str) -> int:
+    """The length of their common start."""
+    low, high = 0, min(len(a), len(b))
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if a[low:middle] == b[low:middle] else (low, middle - 1)
+    return low
+
+
+def around(before: str, after: str, margin: int = 0) -> Edit:
+    """One edit of whole lines that holds every difference, and `margin` more lines on each side."""
+    head = before.rfind("\n", 0, _agreement(before, after)) + 1
+    stop = len(before) - _agreement(before[head:][::-1], after[head:][::-1])
+    for _ in range(margin):
+        head = before.rfind("\n", 0, max(head - 1, 0)) + 1
+    for _ in range(margin + 1):
+        stop = before.find("\n", stop) + 1 or len(before)
+    return Edit(head, stop, after[head : stop + len(after) - len(before)])
+
+
 def between(before: str, after: str) -> list[Edit]:
     """The lines that differ."""
-    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
-    head = _agreement(old, new)
-    tail = _agreement(old[head:][::-1], new[head:][::-1])
-    gone, come = old[head : len(old) - tail], new[head : len(new) - tail]
-    starts = list(accumulate(map(len, gone), initial=len("".join(old[:head]))))
+    whole = around(before, after)
+    old, new = (text.splitlines(keepends=True) for text in (before[whole.start : whole.stop], whole.text))
+    if old[-1:] == new[-1:]:
+        old, new = old[:-1], new[:-1]
+    starts = list(accumulate(map(len, old), initial=whole.start))
     return [
-        Edit(starts[a], starts[b], "".join(come[c:d]))
-        for tag, a, b, c, d in difflib.SequenceMatcher(None, gone, come).get_opcodes()
+        Edit(starts[a], starts[b], "".join(new[c:d]))
+        for tag, a, b, c, d in difflib.SequenceMatcher(None, old, new).get_opcodes()
         if tag != "equal"
     ]
-
-
-def _agreement(a: Sequence[str], b: Sequence[str]) -> int:
-    return next(compress(count(), map(ne, a, b)), min(len(a), len(b)))
 
 
 def _locate(text: str, hunk: Hunk) -> int:
@@ -100,13 +115,11 @@ def reverse(text: str, hunks: list[Hunk]) -> list[Edit]:
 
 
 def unified(file: str, before: str, after: str) -> str:
-    old, new = before.splitlines(), after.splitlines()
     # Comparing only the part that differs keeps this quick for a long file.
-    head = max(0, _agreement(old, new) - 2)
-    tail = max(0, _agreement(old[head + 2 :][::-1], new[head + 2 :][::-1]) - 2)
-    lines = difflib.unified_diff(
-        old[head : len(old) - tail], new[head : len(new) - tail], file, file, n=2, lineterm=""
-    )
+    whole = around(before, after, margin=2)
+    old, new = before[whole.start : whole.stop].splitlines(), whole.text.splitlines()
+    head = before.count("\n", 0, whole.start)
+    lines = difflib.unified_diff(old, new, file, file, n=2, lineterm="")
 
     def renumbered(line: str) -> str:
         return (

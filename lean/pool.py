@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 
+from ..core import patch
 from .launcher import CORES
 from .module import Source
 from .resident import Reply, Resident
@@ -40,7 +41,10 @@ class Checker:
 
     async def load(self, text: str) -> None:
         if text != self._text:
-            await self.ask("load", self._limits.read_seconds, text=text)
+            old = self._text or ""
+            edit = patch.around(old, text)
+            span = [len(old[:offset].encode()) for offset in (edit.start, edit.stop)]
+            await self.ask("load", self._limits.read_seconds, span=span, text=edit.text)
             self._text = text
 
     async def ask(self, op: str, seconds: float, /, **arguments: object) -> Reply:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import accumulate, pairwise
+from operator import itemgetter
 
 from pydantic import TypeAdapter
 
@@ -248,27 +249,22 @@ class Reader:
         return self._judged(starts, commands, prints)
 
     def _judged(self, starts: list[int], commands: Commands, prints: Fingerprints) -> Reading:
-        texts, outlines = [text for text, _ in commands], [outline for _, outline in commands]
-        reports = [
-            outline.report or self._verdicts[key].report
-            for outline, key in zip(outlines, prints.commands, strict=True)
-        ]
-        found = tuple(map(Command, starts, texts, outlines, reports, prints.contexts))
+        for index in prints.in_doubt:
+            prints.reports[index] = self._verdicts[prints.commands[index]].report
+        texts, outlines = map(itemgetter(0), commands), map(itemgetter(1), commands)
+        found = tuple(map(Command, starts, texts, outlines, prints.reports, prints.contexts))
         return Reading(
             found, prints.interface, prints.context, settled=self._undecided.isdisjoint(prints.commands)
         )
 
     def _unjudged(self, commands: Commands, prints: Fingerprints) -> list[int]:
-        deferred = {i: prints.commands[i] for i in sorted(prints.in_doubt) if not commands[i][1].report}
-        stored = self._ledger.verdicts([key for key in deferred.values() if key not in self._verdicts])
+        keys = {index: prints.commands[index] for index in prints.in_doubt}
+        stored = self._ledger.verdicts([key for key in keys.values() if key not in self._verdicts])
         self._verdicts |= {key: VERDICT.validate_json(text) for key, text in stored.items()}
-        todo = [
-            index
-            for index, key in reversed(deferred.items())
-            if key not in self._verdicts or not prints.holds(index, self._verdicts[key])
-        ]
-        prints.in_doubt = frozenset(todo)
-        return todo
+        for index, key in keys.items():
+            if key in self._verdicts:
+                prints.confirm(index, self._verdicts[key])
+        return sorted(prints.in_doubt, reverse=True)
 
     async def _judge(
         self, checker: Checker, commands: Commands, prints: Fingerprints, todo: list[int]

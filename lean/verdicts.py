@@ -91,8 +91,9 @@ class Fingerprints:
                 self.context = digest(self.context, whole)
         self.interface = digest(source.context, interfaces)
         self.commands = [self._of(index, exported) for index in range(len(commands))]
-        # The commands for which no verdict has been found to hold yet.
-        self.in_doubt = frozenset(range(len(commands)))
+        # Each command's report. It counts once a verdict has been found to hold, unless loading gave it.
+        self.reports = [outline.report or Report() for _, outline in commands]
+        self.in_doubt = {index for index, (_, outline) in enumerate(commands) if not outline.report}
 
     def _exported(self, words: set[str]) -> dict[str, str]:
         found: dict[str, str] = {}
@@ -124,17 +125,20 @@ class Fingerprints:
             return None
         new = copy.copy(self)
         new._commands, new.commands = commands, list(self.commands)
-        new.in_doubt = self.in_doubt.union(changed)
+        new.reports = list(self.reports)
+        new.in_doubt = self.in_doubt.union(index for index in changed if not commands[index][1].report)
         for index in changed:
             new.commands[index] = new._of(index, self._exported(set(_words(commands[index][0]))))
         return new
 
-    def holds(self, index: int, verdict: Verdict) -> bool:
+    def confirm(self, index: int, verdict: Verdict) -> None:
+        """Takes the verdict if the theorems that it rests on are still above the command, and say the same."""
         for used, statement in verdict.rests_on:
             place, now = self._plain.get(used, (index, ""))
             if place >= index or now != statement:
-                return False
-        return True
+                return
+        self.reports[index] = verdict.report
+        self.in_doubt.remove(index)
 
     def verdict(self, index: int, report: Report) -> Verdict:
         plain = self._plain

@@ -176,6 +176,23 @@ def test_a_patch_applies_and_reverses(before, after):
     assert patch.apply(after, patch.reverse(after, patch.record(before, edits))) == before
 
 
+@given(TEXTS, TEXTS, TEXTS, TEXTS, st.integers(0, 2))
+def test_one_edit_holds_every_difference(lead, old, new, trail, margin):
+    before, after = lead + old + trail, lead + new + trail
+    edit = patch.around(before, after, margin)
+    assert patch.apply(before, [edit]) == after
+    assert edit.text.count("\n") <= new.count("\n") + 2 * margin + 1
+
+
+def test_a_diff_numbers_its_lines_as_the_file_does():
+    before = "".join(f"line {number}\n" for number in range(1, 100))
+    diff = patch.unified("A.lean", before, before.replace("line 50\n", "one\ntwo\n"))
+    assert diff.split("\n")[2:] == [
+        "@@ -48,5 +48,6 @@",
+        *(" line 48", " line 49", "-line 50", "+one", "+two", " line 51", " line 52"),
+    ]
+
+
 def test_a_patch_is_found_among_lookalikes_after_the_file_moved_on():
     before = "theorem a : A := by\n  simp\n\ntheorem b : B := by\n  sorry\n"
     after = before.replace("sorry", "simp")

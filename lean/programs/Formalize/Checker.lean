@@ -171,7 +171,9 @@ def main : IO Unit := do
     let some doc ← current.get | throw (.userError "no module is open")
     match op with
     | "load" =>
-      current.set (← doc.load (← field String request "text"))
+      let (start, stop) ← field Span request "span"
+      let text ← field String request "text"
+      current.set (← doc.load (slice doc.bytes (0, start) ++ text ++ slice doc.bytes (stop, doc.bytes.size)))
       return Json.mkObj []
     | "outline" => return Json.mkObj [
         ("starts", toJson (doc.entries.map (·.start))),
