@@ -134,15 +134,26 @@ def test_a_dependency_that_changes_in_mid_run_is_followed(project, model, lake):
     assert project.finish(process, 1).statuses == {"t": "broken", "big": "proved"}
 
 
-def test_a_models_tactic_that_loops_is_cut_off_and_the_run_goes_on(project, model):
-    project.write("A.lean", f'import Lean\nelab "hang" : tactic => IO.sleep 600000\n{HARD}')
-    model.answer = lambda request: calls("submit", proof="exact ⟨1234, rfl⟩" + "\nhang" * (not request.turn))
-    assert (
-        project.run("prove", "A.lean", "--json", FORMALIZE_CHECK_SECONDS="2", **QUICK).statuses["big"]
-        == "proved"
-    )
-    assert "Undecided" in model.requests[1].last
-    assert "hang" not in project.read("A.lean").partition("theorem")[2]
+SWELL = """do
+  let big ← IO.mkRef (Array.replicate (2 ^ 27 + (← IO.monoMsNow) % 2) 0)
+  IO.sleep 600000
+  big.modify (·.push 1)"""
+
+
+@pytest.mark.parametrize(
+    ("body", "limit", "cause"),
+    [
+        ("IO.sleep 600000", {"FORMALIZE_CHECK_SECONDS": "2"}, "Undecided"),
+        (SWELL, {"FORMALIZE_CHECKER_MEMORY_GIB": "0.8"}, "GiB of memory"),
+    ],
+    ids=["loops", "eats memory"],
+)
+def test_a_models_runaway_tactic_is_cut_off_and_the_run_goes_on(project, model, body, limit, cause):
+    project.write("A.lean", f'import Lean\nelab "away" : tactic => {body}\n{HARD}')
+    model.answer = lambda request: calls("submit", proof="exact ⟨1234, rfl⟩" + "\naway" * (not request.turn))
+    assert project.run("prove", "A.lean", "--json", **limit, **QUICK).statuses["big"] == "proved"
+    assert cause in model.requests[1].last
+    assert "away" not in project.read("A.lean").partition("theorem")[2]
 
 
 def test_a_changed_dependency_or_toolchain_voids_the_verdicts(project, lake):

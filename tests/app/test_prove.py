@@ -228,3 +228,10 @@ def test_doctor_and_the_language_server(project):
         ("✓", "Project"),
     ]
     assert project.run("ask", "definition", "P/B.lean:2:39").out.strip() == "P/A.lean:2"
+
+
+def test_comments_whose_line_ends_were_converted_twice(project):
+    text = "-- é\r\r\n/- é\r\r\né -/\r\ntheorem a (n : Nat) : n ≤ n + 1 := by\r\n  sorry\r\n"
+    project.write("A.lean", text)
+    assert project.run("prove", "A.lean", "--model", "none", "--json").statuses == {"a": "proved"}
+    assert project.read("A.lean").startswith(text.partition("sorry")[0])

@@ -71,7 +71,7 @@ def check (doc : Document) (request : Json) : IO Json := do
     if let some naming := trial.entry.naming.filter fun _ => start ≥ trial.own then
       let bytes := trial.input.fileMap.source.toUTF8
       let text := slice bytes (0, start) ++ naming.apply (slice bytes (start, bytes.size))
-      let input := mkInputContext text doc.fileName
+      let input := inputOf text doc.fileName
       let named ← elaborate input state start (parseAt input state { pos := ⟨start⟩ }).1 cancel
       report.modify (· ++ { declarations := ← doc.project.declared state.env named.env shape : Report })
     return after

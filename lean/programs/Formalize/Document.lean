@@ -47,12 +47,17 @@ structure Entry where
 
 def Entry.start (entry : Entry) : Nat := entry.chunk.1 + entry.lead
 
+/-- Line ends have been converted once, as Lean does. A second time would shift the offsets after `\r\r\n`. -/
+def inputOf (text fileName : String) : InputContext :=
+  mkInputContext text fileName (normalizeLineEndings := false)
+
 structure Document where
   project : Project
   fileName : String
   stub : Name
   initial : Command.State
   bytes : ByteArray := .empty
+  lines : FileMap := .ofString ""
   entries : Array Entry := #[]
 
 namespace Document
@@ -61,7 +66,7 @@ def final (doc : Document) : Command.State := (doc.entries.back?.map (·.after))
 
 def create (request : Json) : IO Document := do
   let fileName ← field String request "file"
-  let input := mkInputContext (← field String request "text") fileName
+  let input := inputOf (← field String request "text") fileName
   let (header, _, messages) ← parseHeader input
   let module := readName (← field String request "module")
   let options := (fieldD request "options" (#[] : Array (String × String))).foldl
@@ -80,9 +85,12 @@ def create (request : Json) : IO Document := do
   let modules := nameSet (← field _ request "project")
   return { project := ⟨modules, ← IO.mkRef {}⟩, fileName, stub, initial }
 
-/-- The file up to `start`, then `text`. -/
+/-- The file up to `start`, then `text`. The lines above are not counted again for each check. -/
 def inputWith (doc : Document) (start : Nat) (text : String) : InputContext :=
-  mkInputContext (slice doc.bytes (0, start) ++ text) doc.fileName
+  let source := slice doc.bytes (0, start) ++ text
+  let above := doc.lines.positions.pop.filter (·.byteIdx ≤ start)
+  let own := ((FileMap.ofString text).positions.extract 1).map (⟨start + ·.byteIdx⟩)
+  InputContext.mk source doc.fileName (fileMap := { source, positions := above ++ own })
 
 /-- Declares a theorem without its proof, if that raises no error. -/
 def stubbed? (doc : Document) (input : InputContext) (state : Command.State) (start : Nat)
@@ -169,9 +177,9 @@ def readCommand (doc : Document) (input : InputContext) (state : Command.State)
 
 /-- Moves to a new text with the same imports, keeping every state that still holds. -/
 def load (old : Document) (text : String) : IO Document := do
-  let input := mkInputContext text old.fileName
+  let input := inputOf text old.fileName
   let (_, first, _) ← parseHeader input
-  let mut doc := { old with bytes := text.toUTF8, entries := #[] }
+  let mut doc := { old with bytes := text.toUTF8, lines := input.fileMap, entries := #[] }
   let mut parser := first
   let mut inStep := true
   repeat
