@@ -120,7 +120,8 @@ class Scribe:
             stale = session.dependencies_changed()
             for _ in range(5):
                 try:
-                    await session.refresh() if stale else None
+                    if stale:
+                        await session.refresh()
                 except Problem:
                     # The result is stored, and waits with everything else until the project can be read.
                     self._unreadable()

@@ -72,17 +72,12 @@ def _fingerprinted(
 def _sole_change(old: Module, new: Module) -> int | None:
     """The one command that differs, if that is in nothing that other commands see."""
     was, now = old.reading.commands, new.reading.commands
-    if (old.source.setting, old.reading.interface, len(was)) != (
-        new.source.setting,
-        new.reading.interface,
-        len(now),
-    ):
+    alike = (old.source.setting, old.reading.interface) == (new.source.setting, new.reading.interface)
+    if not alike or len(was) != len(now):
         return None
     pairs = enumerate(zip(was, now, strict=True))
-    if (
-        len(changed := [i for i, (a, b) in pairs if a.outline is not b.outline or a.report is not b.report])
-        != 1
-    ):
+    changed = [i for i, (a, b) in pairs if a.outline is not b.outline or a.report is not b.report]
+    if len(changed) != 1:
         return None
 
     def rest(module: Module) -> tuple[str, str]:
@@ -90,6 +85,10 @@ def _sole_change(old: Module, new: Module) -> int | None:
         return module.source.text[: own.start], module.source.text[later[0].start :] if later else ""
 
     return changed[0] if rest(old) == rest(new) else None
+
+
+def _declared_by(commands: Sequence[Command]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(d.name for each in commands for d in declared(each)))
 
 
 def _moved(node: Node, lines: int) -> Node:
@@ -113,22 +112,19 @@ class Assembler:
         if guides != self._guides:
             self._guides, self._parts = guides, {}
 
+    def _names(self, module: Module) -> tuple[str, ...]:
+        now = module.reading.commands
+        if module.name not in self._declared:
+            return _declared_by(now)
+        old, names = self._declared[module.name]
+        if (was := old.reading.commands) is now:
+            return names
+        index = _sole_change(old, module)
+        same = index is not None and _declared_by([was[index]]) == _declared_by([now[index]])
+        return names if same else _declared_by(now)
+
     def _find_owners(self, modules: Mapping[str, Module]) -> None:
-        def of(commands: Sequence[Command]) -> tuple[str, ...]:
-            return tuple(dict.fromkeys(d.name for each in commands for d in declared(each)))
-
-        def names(module: Module) -> tuple[str, ...]:
-            if kept := self._declared.get(module.name):
-                was, now = kept[0].reading.commands, module.reading.commands
-                if was is now:
-                    return kept[1]
-                if (index := _sole_change(kept[0], module)) is not None and of([was[index]]) == of(
-                    [now[index]]
-                ):
-                    return kept[1]
-            return of(module.reading.commands)
-
-        now = {name: (module, names(module)) for name, module in modules.items()}
+        now = {name: (module, self._names(module)) for name, module in modules.items()}
         if [(name, each[1]) for name, each in now.items()] != [(n, e[1]) for n, e in self._declared.items()]:
             owners: dict[str, list[str]] = {}
             for home, (_, own) in now.items():

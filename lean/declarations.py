@@ -136,7 +136,7 @@ def of_command(
             kind="example" if outline.example else declaration.kind,
             module=module.name,
             file=module.file,
-            line=line_of(outline.length - len(command.text.encode()[after_prose:].lstrip())),
+            line=line_of(outline.length - len(data[after_prose:].lstrip())),
             text=command.text,
             statement=statement.strip(),
             prose=_prose(command) or guide.prose,

@@ -36,14 +36,13 @@ class Checker:
     def __init__(self, resident: Resident, source: Source, limits: Limits) -> None:
         self.resident, self._limits = resident, limits
         self.module, self.setting = source.unit.name, source.setting
-        self._text: str | None = None
+        self._text = ""
         self.requests = 0
 
     async def load(self, text: str) -> None:
         if text != self._text:
-            old = self._text or ""
-            edit = patch.around(old, text)
-            span = [len(old[:offset].encode()) for offset in (edit.start, edit.stop)]
+            edit = patch.around(self._text, text)
+            span = [len(self._text[:offset].encode()) for offset in (edit.start, edit.stop)]
             await self.ask("load", self._limits.read_seconds, span=span, text=edit.text)
             self._text = text
 

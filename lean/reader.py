@@ -215,7 +215,7 @@ class Reader:
         ):
             return None
         prints = self._fingerprints(source, commands)
-        if prints.interface != reading.interface or self._unjudged(commands, prints):
+        if prints.interface != reading.interface or self._unjudged(prints):
             return None
         reading = self._judged([command.start for command in reading.commands], commands, prints)
         self._unsaved[source.unit.name] = source.key, reading
@@ -233,7 +233,7 @@ class Reader:
             place = await workspace.place_for(Module(source, Reading((), prints.interface, prints.context)))
             if not place.exists():
                 await workspace.artifacts.export(checker, place, workspace.limits.read_seconds)
-            todo = self._unjudged(commands, prints)
+            todo = self._unjudged(prints)
             if len(todo) < SHARE:
                 await self._judge(checker, commands, prints, todo)
 
@@ -257,7 +257,7 @@ class Reader:
             found, prints.interface, prints.context, settled=self._undecided.isdisjoint(prints.commands)
         )
 
-    def _unjudged(self, commands: Commands, prints: Fingerprints) -> list[int]:
+    def _unjudged(self, prints: Fingerprints) -> list[int]:
         keys = {index: prints.commands[index] for index in prints.in_doubt}
         stored = self._ledger.verdicts([key for key in keys.values() if key not in self._verdicts])
         self._verdicts |= {key: VERDICT.validate_json(text) for key, text in stored.items()}

@@ -11,7 +11,7 @@ from typing import Any
 from ...agents.job import JOB, RESULT, Job, Result
 from ...core.errors import Problem
 from ...core.ladder import Outcome
-from ...core.text import digest
+from ...core.text import checksum
 from ...lean import source
 from ...lean.lakefile import lakefile
 from ...lean.toolchain import pinned
@@ -45,7 +45,8 @@ class Cluster:
                     logging.getLogger("distributed").handlers = [logging.NullHandler()]
                     self._client = await client
                 except (OSError, ValueError, TypeError) as error:
-                    await client.close() if client else None
+                    if client:
+                        await client.close()
                     hint = f" {TLS_HINT}" if self._address.startswith("tls:") else ""
                     raise Problem(
                         f"Cannot reach the Dask scheduler at {self._address}: {error}.{hint}"
@@ -69,7 +70,7 @@ class Cluster:
         }
         texts |= {file.name: source.read(file)} if (file := lakefile(root)) else {}
         texts |= {"lean-toolchain": pin} if (pin := pinned(root)) else {}
-        files = {file: digest(text) for file, text in texts.items()}
+        files = {file: checksum(text) for file, text in texts.items()}
         identity = session.workspace.launcher.identity
         order = Order(str(root), files, origin.module.file, origin.index, identity)
         return order, {files[file]: text for file, text in texts.items()}
