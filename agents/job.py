@@ -6,9 +6,9 @@ from typing import Literal
 from pydantic import TypeAdapter
 
 from ..core.ladder import Outcome, Rung
-from ..lean.automation import Lemmas
-from ..lean.bench import Terms
-from ..lean.splice import Setting
+from ..lean.proving.automation import Lemmas
+from ..lean.proving.candidates import Constraints
+from ..lean.proving.splice import Skeleton
 
 Role = Literal["prover", "planner", "refiner", "check", "informal", "partner", "blueprinter", "reviewer"]
 
@@ -73,8 +73,8 @@ class Brief:
 class Job:
     rung: Rung
     brief: Brief
-    setting: Setting
-    terms: Terms
+    skeleton: Skeleton
+    constraints: Constraints
     lemmas: Lemmas
     # A theorem that states the node's negation, if it has one, and what its proof may not use.
     negation: str = ""

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..core.errors import Refused
-from ..lean.resident import Failure, Reply, Undecided
+from ..lean.runtime.program import Failure, Reply, Undecided
 
 # The exceptions that cross the line, by name.
 ERRORS: dict[str, type[Exception]] = {error.__name__: error for error in (Failure, Undecided, Refused)}
@@ -52,5 +52,5 @@ class Link:
         else:
             answer.set_result(message["value"])
 
-    async def desk(self, op: str, seconds: float, arguments: dict[str, object]) -> Reply:
+    async def client(self, op: str, seconds: float, arguments: dict[str, object]) -> Reply:
         return await self.call("lean", op=op, seconds=seconds, arguments=arguments)

@@ -13,10 +13,10 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ..core.errors import Refused
 from ..core.text import clip, digest
-from ..lean.resident import Failure, Undecided
-from .client import Block, Message, Prompt, Rejected, TooLong, request, size
+from ..lean.runtime.program import Failure, Undecided
 from .job import Job
 from .link import Link
+from .models.client import Block, Message, Prompt, Rejected, TooLong, request, size
 
 MAX_RESULT_CHARACTERS = 12_000
 # The API adds its own text about tools to a prompt.

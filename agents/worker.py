@@ -9,18 +9,18 @@ from typing import Any
 
 from ..core.errors import Refused
 from ..core.ladder import Outcome, Rung
-from ..lean.process import MAX_MESSAGE_BYTES
-from ..lean.resident import Failure, Undecided
-from .client import Fatal, OutOfMoney, Rejected
-from .free import without_model
+from ..lean.runtime.process import MAX_MESSAGE_BYTES
+from ..lean.runtime.program import Failure, Undecided
 from .job import JOB, Job, Result
 from .link import Link, next_message
+from .models.client import Fatal, OutOfMoney, Rejected
+from .roles.automation import without_model
 
 
 async def _with_model(link: Link, job: Job) -> Result:
     # Automation's jobs start sooner without these.
-    from . import advisers, blueprinter, planner, prover
     from .loop import Agent
+    from .roles import advisers, blueprinter, planner, prover
 
     agent = Agent(link, job)
     if job.rung == Rung.BLUEPRINTER:
@@ -29,7 +29,7 @@ async def _with_model(link: Link, job: Job) -> Result:
         brief = job.brief
         return Result(
             Outcome.ANSWERED,
-            await advisers.partner(agent, job.setting.text, brief.question, brief.history, brief.advice),
+            await advisers.partner(agent, job.skeleton.text, brief.question, brief.history, brief.advice),
         )
     return await (planner.plan(agent) if job.rung in (Rung.PLANNER, Rung.REFINER) else prover.prove(agent))
 

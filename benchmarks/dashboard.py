@@ -23,20 +23,20 @@ from rich.console import RenderableType
 from textual import events
 from textual.screen import Screen
 
-from formalize.app.board import Board, Publisher, announce
 from formalize.app.dashboard import colours
 from formalize.app.dashboard.application import Dashboard
 from formalize.app.dashboard.feed import Feed
-from formalize.app.dashboard.host import Orders
+from formalize.app.dashboard.host import RunOptions
 from formalize.app.dashboard.keymap import Keymap
-from formalize.app.dashboard.link import Link
+from formalize.app.dashboard.link import SupervisorLink
+from formalize.app.dashboard.opening import open_dashboard
 from formalize.app.dashboard.outline import PLAN, outline
 from formalize.app.dashboard.overview import Overview
-from formalize.app.dashboard.visit import visit
+from formalize.app.project.board import Board, Publisher, announce
 from formalize.core.board import Activity, Card, Run
 from formalize.core.node import Hole, Node, Status
-from formalize.lean.launcher import Launcher
-from formalize.lean.project import Location
+from formalize.lean.project.location import Location
+from formalize.lean.runtime.launcher import Launcher
 from formalize.store.store import Store
 from formalize.store.tables import Attempt, Trace
 
@@ -51,8 +51,8 @@ def blueprint(size: int) -> dict[str, Card]:
     """A target for each hundred nodes. A node uses up to three others, and one in fifty is stuck."""
     cards: dict[str, Card] = {}
     for index in range(size):
-        base, place = index - index % 100, index % 100
-        uses = tuple(f"lemma_{base + k}" for k in range(3 * place + 1, 3 * place + 4) if k < min(100, size))
+        base, screen = index - index % 100, index % 100
+        uses = tuple(f"lemma_{base + k}" for k in range(3 * screen + 1, 3 * screen + 4) if k < min(100, size))
         statement = (
             f"theorem lemma_{index} (xs : List Nat) (n : Nat) : (xs.drop n).length ≤ xs.length + {index}"
         )
@@ -61,7 +61,7 @@ def blueprint(size: int) -> dict[str, Card]:
             f"lemma_{index}", "theorem", "M", "M.lean", index, f"{statement} := by\n  sorry", statement
         )
         status = Status.STUCK if index % 50 == 49 else Status.OPEN
-        cards[node.name] = Card(replace(node, uses=uses, holes=(hole,)), status, target=not place)
+        cards[node.name] = Card(replace(node, uses=uses, holes=(hole,)), status, target=not screen)
     return cards
 
 
@@ -120,7 +120,9 @@ async def dashboard(size: int, provers: int, haste: int = 1) -> AsyncGenerator[t
         writer = multiprocessing.get_context("spawn").Process(
             target=stream, args=(location.state, size, working, haste)
         )
-        application = Timed(feed, Link(Orders(location)), Keymap({}), colours.load(Path(folder), "dark"))
+        application = Timed(
+            feed, SupervisorLink(RunOptions(location)), Keymap({}), colours.load(Path(folder), "dark")
+        )
         try:
             if provers:
                 writer.start()
@@ -198,7 +200,7 @@ async def save(*_: object) -> None:
         cold, warm = list[float](), list[float]()
         write(100, theorem(100, "sorry"))
         os.environ["FORMALIZE_CONFIG"] = folder
-        async with visit(Orders(Location.find(file), {"model": "none"}), False, print) as plain:
+        async with open_dashboard(RunOptions(Location.find(file), {"model": "none"}), False, print) as plain:
             application = Timed(plain.feed, plain.link, plain.keymap, plain.themes)
             async with application.run_test(size=SIZE):
                 for turn in range(7):

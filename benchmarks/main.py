@@ -10,7 +10,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from formalize.lean.launcher import Launcher
+from formalize.lean.runtime.launcher import Launcher
 
 # Each is a function of that module.
 BENCHMARKS = {

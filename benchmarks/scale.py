@@ -17,12 +17,12 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))
 import psutil
 from loopback import Loopback, calls
 
-from formalize.app.session import open_session
-from formalize.app.settings import Settings
-from formalize.lean.bench import Bench, Terms
-from formalize.lean.launcher import CORES
-from formalize.lean.project import Location
-from formalize.lean.splice import Candidate
+from formalize.app.project.project import open_project
+from formalize.app.project.settings import Settings
+from formalize.lean.project.location import Location
+from formalize.lean.proving.candidates import CandidateChecker, Constraints
+from formalize.lean.proving.splice import Candidate
+from formalize.lean.runtime.launcher import CORES
 
 STATEMENT = "theorem t{0} (xs : List Nat) (n : Nat) : (xs ++ [n]).length + {0} = xs.length + 1 + {0} := by\n"
 PROOF = "induction xs with\n| nil => simp\n| cons x xs ih => simp only [List.cons_append, List.length_cons]; omega"
@@ -62,15 +62,18 @@ def long_text(proved, holes):
     )
 
 
-async def checks(folder, name, scripts, after_each=lambda session: None):
-    async with open_session(Location(folder), Settings(), lambda _: None) as session:
-        bench, seconds = Bench(session.desk(name), session.snapshot.origin(name).setting, Terms()), []
+async def checks(folder, name, scripts, after_each=lambda project: None):
+    async with open_project(Location(folder), Settings(), lambda _: None) as project:
+        checker, seconds = (
+            CandidateChecker(project.client(name), project.snapshot.origin(name).skeleton, Constraints()),
+            [],
+        )
         for script in scripts:
             began = time.monotonic()
-            assert (await bench.check(Candidate({0: script}))).closes
+            assert (await checker.check(Candidate({0: script}))).closes
             seconds.append(time.monotonic() - began)
-            after_each(session)
-        return statistics.median(seconds), session.workspace.pool.started
+            after_each(project)
+        return statistics.median(seconds), project.workspace.pool.started
 
 
 def variants(count):
@@ -182,7 +185,7 @@ def provers(scratch, _):
 
 OWN_USE = """
 import atexit, resource, sys
-from formalize.app.cli import main
+from formalize.app.cli.main import main
 use = lambda: resource.getrusage(resource.RUSAGE_SELF)
 atexit.register(lambda: open("use", "w").write(f"{use().ru_utime + use().ru_stime} {use().ru_maxrss}"))
 main()

@@ -6,10 +6,10 @@ import time
 import tomllib
 from pathlib import Path
 
-from formalize.app.session import Session, open_session
-from formalize.app.settings import load
-from formalize.lean.launcher import Place
-from formalize.lean.project import Location
+from formalize.app.project.project import Project, open_project
+from formalize.app.project.settings import load
+from formalize.lean.project.location import Location
+from formalize.lean.runtime.launcher import Access
 from formalize.lean.search import search
 
 QUERIES = Path(__file__).with_name("queries.toml")
@@ -21,16 +21,16 @@ def say(text: str) -> None:
     print(text, file=sys.stderr)
 
 
-async def timed(session: Session, query: str) -> tuple[list[str], float]:
+async def timed(project: Project, query: str) -> tuple[list[str], float]:
     began = time.perf_counter()
-    hits = await search(session.workspace, session.snapshot, query)
+    hits = await search(project.workspace, project.snapshot, query)
     return [hit.name for hit in hits], time.perf_counter() - began
 
 
-async def cold_exact(session: Session, folder: Path) -> float:
+async def cold_exact(project: Project, folder: Path) -> float:
     (folder / "Cold.lean").write_text(COLD_FILE, encoding="utf-8")
     began = time.perf_counter()
-    done = await session.workspace.launcher.run(["lean", "Cold.lean"], Place(folder))
+    done = await project.workspace.launcher.run(["lean", "Cold.lean"], Access(folder))
     if done.code != 0:
         sys.exit(done.output)
     return time.perf_counter() - began
@@ -38,13 +38,13 @@ async def cold_exact(session: Session, folder: Path) -> float:
 
 async def queries(folder: Path, _: object) -> None:
     (file := folder / "Empty.lean").write_text("example : True := trivial\n", encoding="utf-8")
-    async with open_session(Location.find(file), load(folder, {}, say), say) as session:
-        print(f"first query, with any indexing: {(await timed(session, 'add_comm'))[1]:.1f} s")
+    async with open_project(Location.find(file), load(folder, {}, say), say) as project:
+        print(f"first query, with any indexing: {(await timed(project, 'add_comm'))[1]:.1f} s")
         times: list[float] = []
         for group, labelled in tomllib.loads(QUERIES.read_text(encoding="utf-8")).items():
             ranks: list[int] = []
             for query, right in labelled.items():
-                names, seconds = await timed(session, query)
+                names, seconds = await timed(project, query)
                 times.append(seconds)
                 if found := [rank for rank, name in enumerate(names, 1) if name in right]:
                     ranks.append(found[0])
@@ -54,9 +54,9 @@ async def queries(folder: Path, _: object) -> None:
                 f"{group}: {len(ranks)} of {len(labelled)} in the first ten, {ranks.count(1)} in first place"
             )
         for query in OTHER_KINDS:
-            names, seconds = await timed(session, query)
+            names, seconds = await timed(project, query)
             print(f"{query}: {seconds * 1000:.0f} ms, {', '.join(names[:3])}")
         warm = statistics.median(times)
-        cold = statistics.median([await cold_exact(session, folder) for _ in range(3)])
+        cold = statistics.median([await cold_exact(project, folder) for _ in range(3)])
         print(f"warm query: median {warm * 1000:.0f} ms, slowest {max(times) * 1000:.0f} ms")
         print(f"exact? in a cold file: {cold:.1f} s, {cold / warm:.0f} times the median")

@@ -26,7 +26,7 @@ class Quote:
 
 
 @dataclass
-class Purse:
+class Allowance:
     limit: float
     spent: float = 0.0
     held: float = 0.0

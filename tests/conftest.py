@@ -9,10 +9,10 @@ from driver import Project
 from hypothesis import settings as hypothesis_settings
 from loopback import Loopback
 
-from formalize.app.session import open_session
-from formalize.app.settings import Settings
-from formalize.lean.launcher import Launcher
-from formalize.lean.project import Location
+from formalize.app.project.project import open_project
+from formalize.app.project.settings import Settings
+from formalize.lean.project.location import Location
+from formalize.lean.runtime.launcher import Launcher
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=150, database=None
@@ -79,9 +79,9 @@ def model(project):
 
 @pytest.fixture
 def opened(project):
-    """`async with opened("A.lean") as session`: the project, read in this process."""
+    """`async with opened("A.lean") as loaded`: the project, read in this process."""
 
-    def session(path=".", **settings):
-        return open_session(Location.find(project.root / path), Settings(**settings), lambda _: None)
+    def loaded(path=".", **settings):
+        return open_project(Location.find(project.root / path), Settings(**settings), lambda _: None)
 
-    return session
+    return loaded

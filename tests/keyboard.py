@@ -6,9 +6,9 @@ import time
 
 from textual import events
 
-from formalize.app.dashboard.host import Orders
-from formalize.app.dashboard.visit import visit
-from formalize.lean.project import Location
+from formalize.app.dashboard.host import RunOptions
+from formalize.app.dashboard.opening import open_dashboard
+from formalize.lean.project.location import Location
 
 
 class Keyboard:
@@ -75,7 +75,9 @@ async def at_dashboard(project, monkeypatch, path="A.lean", start=False, **flags
     """As `formalize tui` opens it, with a supervisor in a process of its own."""
     for name, value in project.env.items():
         monkeypatch.setenv(name, value)
-    async with visit(Orders(Location.find(project.root / path), flags), start, print) as application:
+    async with open_dashboard(
+        RunOptions(Location.find(project.root / path), flags), start, print
+    ) as application:
         async with application.run_test(size=(130, 40)) as pilot:
             yield Keyboard(pilot)
         application.link._read = 0

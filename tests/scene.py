@@ -4,19 +4,19 @@ from dataclasses import replace
 
 from formalize.app.actions import Answer
 from formalize.app.actions.control import audit_key
-from formalize.app.board import Board, Publisher, announce
 from formalize.app.dashboard import colours
 from formalize.app.dashboard.application import Dashboard
 from formalize.app.dashboard.feed import Feed
-from formalize.app.dashboard.host import Orders
+from formalize.app.dashboard.host import RunOptions
 from formalize.app.dashboard.keymap import Keymap
-from formalize.app.dashboard.link import Link
+from formalize.app.dashboard.link import SupervisorLink
+from formalize.app.project.board import Board, Publisher, announce
 from formalize.app.reports.report import REPORT, Credit, Report
 from formalize.core.audit import Audit, Definition, Forbidden, Judgement, Step
 from formalize.core.board import Activity, Card, Run
 from formalize.core.node import Hole, Node, Policy, Status
 from formalize.core.patch import unified
-from formalize.lean.project import Location
+from formalize.lean.project.location import Location
 from formalize.store.store import Store
 from formalize.store.tables import Attempt, Note, Proposal, Revision, Spend, Trace
 
@@ -125,7 +125,7 @@ ANSWERS = {
 }
 
 
-class Scripted(Link):
+class Scripted(SupervisorLink):
     """Stands in for a supervisor, with answers that are only there to be drawn."""
 
     owns = True
@@ -225,5 +225,5 @@ def scene(folder, cards=CARDS, phase="running", theme="dark", keys=None):
     store.remember("verdict", audit_key(store, board), "FAIL")
     themes = colours.load(folder / "themes", theme)
     return Dashboard(
-        Feed(store, lambda: True, lambda: NOW), Scripted(Orders(location)), Keymap(keys or {}), themes
+        Feed(store, lambda: True, lambda: NOW), Scripted(RunOptions(location)), Keymap(keys or {}), themes
     )

@@ -38,7 +38,7 @@ def test_imports_run_one_way_and_only_the_dashboard_has_textual():
 
 
 def test_plain_commands_and_provers_start_without_textual_or_the_sdk():
-    code = "import sys, formalize.app.cli, formalize.app.run, formalize.agents.nursery; print(*sys.modules)"
+    code = "import sys, formalize.app.cli.main, formalize.app.run.loop, formalize.agents.forkserver; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()

@@ -8,9 +8,9 @@ from ...core.agenda import OPERATOR, Task
 from ...core.errors import Refused
 from ...core.ladder import Outcome, Rung
 from ...core.node import Status
-from .. import plans, statements
-from ..revisions import Rewrite
-from ..supervisor import Supervisor
+from ..revisions import plans, statements
+from ..revisions.rewrite import Rewrite
+from ..run.supervisor import Supervisor
 from .registry import Answer, action, commit
 
 MAX_HINT_CHARACTERS = 50_000
@@ -21,18 +21,18 @@ QUESTION = "How would you prove this? If it is false, say why."
 @action
 async def hint(supervisor: Supervisor, node: str, text: str) -> Answer:
     """Tells the node's provers something. One that is running gets it at its next turn, and a stuck node is retried."""
-    session = supervisor.session
-    name = session.resolve(node)
+    project = supervisor.project
+    name = project.resolve(node)
     if not text.strip() or len(text) > MAX_HINT_CHARACTERS:
         raise Refused(f"A hint has between 1 and {MAX_HINT_CHARACTERS:,} characters.")
-    note = session.history.note(name, "hint", text.strip())
-    for attempt in session.history.of(name):
+    note = project.history.note(name, "hint", text.strip())
+    for attempt in project.history.of(name):
         if attempt.outcome == Outcome.FAILED and Rung(attempt.rung).paid:
-            session.history.save(attempt, void=True)
-    async with session.lock:
+            project.history.save(attempt, void=True)
+    async with project.lock:
         await commit(
             supervisor,
-            Rewrite(session, OPERATOR, "hint", name, f"hint for {name}: {text.strip()[:80]}"),
+            Rewrite(project, OPERATOR, "hint", name, f"hint for {name}: {text.strip()[:80]}"),
             [("note", note.id)],
         )
     return Answer(
@@ -57,10 +57,10 @@ def proof_in(answer: str) -> str:
 @action
 async def consult(supervisor: Supervisor, node: str, question: str = "") -> Answer:
     """Asks the discussion partner about the node. The answer streams into the attempt's trace."""
-    session = supervisor.session
-    name = session.resolve(node)
+    project = supervisor.project
+    name = project.resolve(node)
     supervisor.require_model()
-    task = Task(Rung.PARTNER, name, session.blueprint[name].question)
+    task = Task(Rung.PARTNER, name, project.blueprint[name].question)
     result = await supervisor.result(
         supervisor.start(supervisor.situation(), task, question.strip() or QUESTION)
     )
@@ -96,18 +96,18 @@ def _excluding(counterexample: str) -> list[str]:
 @action
 async def suggest(supervisor: Supervisor, node: str) -> Answer:
     """What a dialog can start from: `signature`, `lemmas` from failed attempts, and untested `hypotheses`."""
-    session = supervisor.session
-    name = session.resolve(node)
+    project = supervisor.project
+    name = project.resolve(node)
     attempts = [
-        each for each in session.history.of(name) if each.question == session.blueprint[name].question
+        each for each in project.history.of(name) if each.question == project.blueprint[name].question
     ]
     data: dict[str, object] = {
         "lemmas": list(dict.fromkeys(lead for each in reversed(attempts) for lead in json.loads(each.leads)))
     }
-    origin = session.snapshot.origin(name)
+    origin = project.snapshot.origin(name)
     span = origin.command.outline.signature
     data["signature"] = origin.module.source.text[origin.at(span[0]) : origin.at(span[1])] if span else ""
-    standing = session.standings()[name]
+    standing = project.standings()[name]
     written = re.findall(r"`\((\w+ : [^`]+)\)`", " ".join(each.diagnosis for each in attempts))
     guesses = [*written, *(_excluding(standing.reason) if standing.status == Status.REFUTED else ())]
     data["hypotheses"] = list(dict.fromkeys(guesses))[:MOST_GUESSES]
@@ -117,10 +117,10 @@ async def suggest(supervisor: Supervisor, node: str) -> Answer:
 @action
 async def weigh(supervisor: Supervisor, node: str, guess: str) -> Answer:
     """Tests one of `suggest`'s hypotheses. It may be a model's text, so it has to pass the gate."""
-    session = supervisor.session
-    name = session.resolve(node)
-    async with session.lock:
-        binder = statements.as_binder(session, name, guess)
-        rewrite = await statements.assume(session, name, binder, OPERATOR, trusted=False)
-    false = await plans.counterexamples(session, rewrite.after, [name], urgent=True)
+    project = supervisor.project
+    name = project.resolve(node)
+    async with project.lock:
+        binder = statements.as_binder(project, name, guess)
+        rewrite = await statements.assume(project, name, binder, OPERATOR, trusted=False)
+    false = await plans.counterexamples(project, rewrite.after, [name], urgent=True)
     return Answer(data={"binder": binder, "still_false": bool(false)})

@@ -5,31 +5,31 @@ from ...core.ladder import Outcome
 from ...core.text import counted, digest, dollars
 from ...store.store import Store
 from ...store.tables import Revision
-from .. import auditing
-from ..board import Board
+from ..project.board import Board
+from ..project.settings import validated
 from ..reports.report import REPORT
-from ..settings import validated
-from ..supervisor import Supervisor
-from ..treasury import require_limit
+from ..run import auditing
+from ..run.budget import require_limit
+from ..run.supervisor import Supervisor
 from .registry import Answer, action
 
 
 @action
 async def retry(supervisor: Supervisor, node: str, budget: float | None = None, model: str = "") -> Answer:
     """Forgets the node's failures, and those of the unfinished nodes under it. `budget` is the node's own."""
-    session, history = supervisor.session, supervisor.session.history
-    name = session.resolve(node)
-    if not (names := [each for each in session.blueprint.under([name]) if session.blueprint[each].holes]):
+    project, history = supervisor.project, supervisor.project.history
+    name = project.resolve(node)
+    if not (names := [each for each in project.blueprint.under([name]) if project.blueprint[each].holes]):
         raise Refused(f"{name} rests on no hole.")
     if budget is not None and not 0 < budget < float("inf"):
         raise Problem("A budget has to be more than 0.")
     if model == "none":
         raise Problem("A node's own model cannot be `none`. For automation alone, use `prove --model none`.")
     if model:
-        chosen = session.settings.model_copy(update={"model": model, "models": {}}).roles()
+        chosen = project.settings.model_copy(update={"model": model, "models": {}}).roles()
         if not chosen:
             raise Problem(f"There is no key for {model}: set ANTHROPIC_API_KEY.")
-        require_limit(session.settings, {each.name for each in chosen.values()})
+        require_limit(project.settings, {each.name for each in chosen.values()})
     await supervisor.stop([each for each in supervisor.running.values() if each.task.node in names])
     for each in {name, *names}:
         history.reopen(each, everything=True)
@@ -43,12 +43,12 @@ async def retry(supervisor: Supervisor, node: str, budget: float | None = None, 
 @action
 async def cancel(supervisor: Supervisor, node: str) -> Answer:
     """Stops the node's prover. The node is then stuck until `retry`."""
-    name = supervisor.session.resolve(node)
+    name = supervisor.project.resolve(node)
     if not (running := [each for each in supervisor.running.values() if each.task.node == name]):
         raise Refused(f"No prover is at work on {name}.")
     for each in running:
         if each.attempt.outcome == Outcome.RUNNING:
-            supervisor.session.history.save(each.attempt, outcome=Outcome.CANCELLED)
+            supervisor.project.history.save(each.attempt, outcome=Outcome.CANCELLED)
     await supervisor.stop(running)
     return Answer(f"Cancelled the prover of {name}.")
 
@@ -66,8 +66,8 @@ async def resume(supervisor: Supervisor) -> Answer:
     supervisor.require_provers()
     if supervisor.unreadable:
         supervisor.files_changed()
-    supervisor.paused, supervisor.fatal, supervisor.treasury.exhausted = False, "", False
-    supervisor.treasury.halted.clear()
+    supervisor.paused, supervisor.fatal, supervisor.budget.exhausted = False, "", False
+    supervisor.budget.halted.clear()
     return Answer("Running.")
 
 
@@ -76,16 +76,16 @@ async def configure(
     supervisor: Supervisor, workers: int | None = None, budget: float | None = None
 ) -> Answer:
     """Changes the number of provers, or the run's budget."""
-    settings = supervisor.session.settings
+    settings = supervisor.project.settings
     given = {name: value for name, value in (("workers", workers), ("budget", budget)) if value is not None}
     validated(given, {"workers": "The number of provers", "budget": "The budget"}.__getitem__)
     if workers is not None:
         settings.workers = workers
     if budget is not None:
         settings.budget = budget
-        supervisor.treasury.set_budget(budget)
+        supervisor.budget.set_budget(budget)
     return Answer(
-        f"{counted(settings.workers, 'prover')}, and a budget of {dollars(supervisor.treasury.run.limit)}."
+        f"{counted(settings.workers, 'prover')}, and a budget of {dollars(supervisor.budget.run.limit)}."
     )
 
 
@@ -102,30 +102,30 @@ def audit_key(store: Store, board: Board) -> str:
 @action
 async def audit(supervisor: Supervisor) -> Answer:
     """Audits the targets in scope. The report is kept in the store, as the facts `report` and `verdict`."""
-    session = supervisor.session
-    session.reader.save(session.snapshot.modules)
-    board = session.board()
+    project = supervisor.project
+    project.reader.save(project.snapshot.modules)
+    board = project.board()
     board.run = supervisor.board.run
-    key = audit_key(session.store, board)
-    goals = supervisor.scope.goals(session, supervisor.worked)
+    key = audit_key(project.store, board)
+    goals = supervisor.scope.goals(project, supervisor.worked)
     goals += (
         []
         if supervisor.scope.only
-        else [row.name for row in session.targets.missing if session.location.file in (None, row.file)]
+        else [row.name for row in project.targets.missing if project.location.file in (None, row.file)]
     )
-    if not (goals or session.targets.missing):
+    if not (goals or project.targets.missing):
         raise Refused("There is no target in scope. `formalize audit` judges a whole project.")
     order = auditing.anchored(
-        session.location, session.store, board, goals, narrow=bool(supervisor.scope.only)
+        project.location, project.store, board, goals, narrow=bool(supervisor.scope.only)
     )
     supervisor.phase = "auditing"
     supervisor.announce()
     try:
         report = await auditing.report(
-            order, session.settings, session.workspace.launcher, session.store, board, session.say
+            order, project.settings, project.workspace.launcher, project.store, board, project.say
         )
     finally:
         supervisor.phase = ""
-    session.store.remember("report", "", REPORT.dump_json(report).decode())
-    session.store.remember("verdict", key, report.verdict)
+    project.store.remember("report", "", REPORT.dump_json(report).decode())
+    project.store.remember("verdict", key, report.verdict)
     return Answer(report.headline, data={"passed": report.audit.passed})

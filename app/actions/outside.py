@@ -3,12 +3,12 @@
 import json
 from typing import Any
 
-from ...agents.client import Fatal, OutOfMoney, Rejected
+from ...agents.models.client import Fatal, OutOfMoney, Rejected
 from ...core.agenda import Task
 from ...core.errors import Problem, Refused
 from ...core.ladder import Outcome, Rung
-from .. import views
-from ..supervisor import Supervisor
+from ..reports import views
+from ..run.supervisor import Supervisor
 from .editing import workable
 from .registry import Answer, action
 
@@ -18,15 +18,15 @@ ADVISERS = ("ask_partner", "informal_proof")
 @action
 async def tool(supervisor: Supervisor, name: str, node: str, arguments: dict[str, Any]) -> Answer:
     """Runs one of the prover's tools at a node or, for `task`, gives what a prover is told of it."""
-    session = supervisor.session
-    node = workable(session, node)
-    if not session.blueprint[node].holes:
+    project = supervisor.project
+    node = workable(project, node)
+    if not project.blueprint[node].holes:
         raise Refused(f"{node} has its proof already.")
-    session.workspace.launcher.sandbox.require("Lean text from an agent", session.settings.unsandboxed)
+    project.workspace.launcher.sandbox.require("Lean text from an agent", project.settings.unsandboxed)
     if name in ADVISERS:
         supervisor.require_model()
     visit = await supervisor.attempts.visit(
-        supervisor.situation(), Task(Rung.AGENT, node, session.blueprint[node].question)
+        supervisor.situation(), Task(Rung.AGENT, node, project.blueprint[node].question)
     )
     if name == "task":
         return Answer(visit.task()[1])
@@ -36,29 +36,29 @@ async def tool(supervisor: Supervisor, name: str, node: str, arguments: dict[str
         raise Problem("The budget is spent." if isinstance(error, OutOfMoney) else str(error)) from None
     if failed:
         raise Refused(text)
-    if visit.result and visit.desk.attempt.outcome == Outcome.ANSWERED:
-        session.history.save(
-            visit.desk.attempt, diagnosis=visit.result.diagnosis, leads=json.dumps(visit.result.leads)
+    if visit.result and visit.client.attempt.outcome == Outcome.ANSWERED:
+        project.history.save(
+            visit.client.attempt, diagnosis=visit.result.diagnosis, leads=json.dumps(visit.result.leads)
         )
     return Answer(text)
 
 
 @action
 async def overview(supervisor: Supervisor) -> Answer:
-    session = supervisor.session
-    return Answer(views.status_text(session.store, session.board(supervisor.situation().standings)))
+    project = supervisor.project
+    return Answer(views.status_text(project.store, project.board(supervisor.situation().standings)))
 
 
 @action
 async def editor(supervisor: Supervisor, question: str, file: str, line: int = 1, column: int = 1) -> Answer:
     """Asks the language server for the `outline`, `hover`, `definition` or `goal`."""
-    session = supervisor.session
+    project = supervisor.project
     source = next(
-        (module.source for module in session.snapshot.modules.values() if module.file == file), None
+        (module.source for module in project.snapshot.modules.values() if module.file == file), None
     )
     if source is None or question not in ("outline", "hover", "definition", "goal"):
         raise Refused(f"{file} is not one of the project's files, by its path from the root.")
-    answer = await getattr(session.language_server(), question)(
+    answer = await getattr(project.language_server(), question)(
         source, *(() if question == "outline" else (line, column))
     )
     return Answer(answer or "Lean has nothing to say there.")

@@ -9,9 +9,9 @@ from pydantic import TypeAdapter
 from ...core.errors import Refused
 from ...core.text import counted
 from ...store.tables import Revision
-from ..journal import Stale
-from ..revisions import Effect, Rewrite
-from ..supervisor import Supervisor
+from ..revisions.journal import Stale
+from ..revisions.rewrite import Effect, Rewrite
+from ..run.supervisor import Supervisor
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,9 @@ async def commit(
     try:
         revision = rewrite.apply(effects or (), reverses)
     except Stale as stale:
-        await supervisor.session.refresh()
+        await supervisor.project.refresh()
         raise Refused(f"{stale} was saved meanwhile, so nothing was changed. Try again.") from None
     finally:
         supervisor.wake()
-    await supervisor.session.settle()
+    await supervisor.project.settle()
     return revision

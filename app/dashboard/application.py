@@ -8,16 +8,16 @@ from typing import Any
 from ...core.errors import Problem, Refused
 from ...core.node import Status
 from ...core.text import counted, visible
-from .changes import Change
-from .dialogs import Form, Help, Palette, Question
+from .audit import AuditScreen
+from .changes import ChangeDialog
+from .dialogs import Confirmation, Form, Help, Palette
 from .field import Field
-from .frame import Frame, Place
+from .frame import BaseScreen, Frame
 from .inbox import CHANGED
 from .overview import Overview
-from .searching import Search
+from .searching import SearchDialog
 from .timeline import Timeline
 from .triage import number
-from .verdict import Verdict
 
 TICK_SECONDS = 0.15
 # After catching up it rests this many times as long as that took, so that keys find it free on a busy machine.
@@ -95,17 +95,19 @@ class Dashboard(Frame):
         )
 
     def do_approve_all(self) -> object:
-        return self.push_screen(Change("Approve all changed targets and held writes", "approve", every=True))
+        return self.push_screen(
+            ChangeDialog("Approve all changed targets and held writes", "approve", every=True)
+        )
 
     def do_undo(self) -> object:
-        return self.push_screen(Change("Undo", "undo"))
+        return self.push_screen(ChangeDialog("Undo", "undo"))
 
     def do_redo(self) -> object:
-        return self.push_screen(Change("Redo", "redo"))
+        return self.push_screen(ChangeDialog("Redo", "redo"))
 
-    def _open(self, screen: Place) -> object:
+    def _open(self, screen: BaseScreen) -> object:
         """These screens stand side by side: going back from any of them leads to the overview."""
-        if isinstance(self.screen, Timeline | Verdict):
+        if isinstance(self.screen, Timeline | AuditScreen):
             self.screen.close()
         return self.push_screen(screen)
 
@@ -113,16 +115,16 @@ class Dashboard(Frame):
         return self._open(Timeline())
 
     def do_audit(self) -> object:
-        return self._open(Verdict())
+        return self._open(AuditScreen())
 
     def do_search(self) -> object:
-        return self.push_screen(Search())
+        return self.push_screen(SearchDialog())
 
     def do_help(self) -> object:
         return self.push_screen(Help())
 
     def do_palette(self) -> object:
-        assert isinstance(self.screen, Place)
+        assert isinstance(self.screen, BaseScreen)
         return self.push_screen(Palette(self.screen))
 
     def do_theme(self) -> None:
@@ -149,7 +151,9 @@ class Dashboard(Frame):
             return self._leave()
         text = "The run is paused. Left like that it would do nothing."
         return self.push_screen(
-            Question("Detach?", text, "resume and detach", lambda: self.run_worker(self._resume_and_leave()))
+            Confirmation(
+                "Detach?", text, "resume and detach", lambda: self.run_worker(self._resume_and_leave())
+            )
         )
 
     def do_quit(self) -> object:
@@ -161,4 +165,4 @@ class Dashboard(Frame):
             f"This stops {counted(len(provers), 'prover')} at work. The next run carries on from here.\n"
             f"To leave them working, say no and press {self.keymap.spelt('detach')} to detach."
         )
-        return self.push_screen(Question("Stop the run?", text, "stop and quit", lambda: self.exit("")))
+        return self.push_screen(Confirmation("Stop the run?", text, "stop and quit", lambda: self.exit("")))

@@ -5,7 +5,7 @@ from textual.widget import Widget
 
 from ...core.node import Status
 from ...core.text import clip, counted, dollars
-from .frame import Frame, Place, frame_of
+from .frame import BaseScreen, Frame, frame_of
 from .keymap import COMMANDS
 from .painting import Lines, line, prose, spread
 
@@ -58,7 +58,7 @@ def _wrapped(frame: Frame, text: str, role: str, width: int, most: int) -> Lines
     return pieces if len(pieces) <= most else [*pieces[: most - 1], line(("…", frame.colours[role]))]
 
 
-class Header(Bar):
+class TopBar(Bar):
     def _progress(self, frame: Frame, cells: int) -> Text:
         counts, bar, done = frame.feed.counts, Text(), 0
         for shade, statuses in SHADES:
@@ -131,9 +131,9 @@ class Footer(Bar):
     """As many of the screen's hints as fit, under the last message."""
 
     def lines(self, frame: Frame, width: int) -> Lines:
-        place, colours = self.screen, frame.colours
-        assert isinstance(place, Place)
-        if frame.screen is not place:
+        screen, colours = self.screen, frame.colours
+        assert isinstance(screen, BaseScreen)
+        if frame.screen is not screen:
             return [Text()]
 
         def hint(name: str, label: str = "") -> Text:
@@ -142,10 +142,10 @@ class Footer(Bar):
                 line((key, colours.bold("accent")), f" {label or COMMANDS[name].label}  ") if key else Text()
             )
 
-        right = Text() if place.floats or not place.offers_help else hint("help") + hint("quit")
+        right = Text() if screen.floats or not screen.offers_help else hint("help") + hint("quit")
         right.rstrip()
         left = Text()
-        for each in place.hints():
+        for each in screen.hints():
             piece = hint(each) if isinstance(each, str) else hint(*each)
             if left.cell_len + piece.cell_len + right.cell_len > width + 2 * (not right):
                 break

@@ -9,13 +9,13 @@ from textual.widget import Widget
 from ...core.errors import Problem, Refused
 from ..actions import Answer
 from . import painting
-from .dialogs import Dialog, Question
+from .dialogs import Confirmation, Dialog
 from .field import Field
 from .frame import Hint
 from .painting import Lines, line, prose
 
 
-class Change(Dialog):
+class ChangeDialog(Dialog):
     """With no field it is checked at once. Enter applies exactly what was last checked."""
 
     def __init__(self, title: str, action: str, field: Field | None = None, /, **arguments: Any) -> None:
@@ -117,7 +117,7 @@ class Change(Dialog):
             return self.work("Applying…", self._apply(arguments))
         text = "This changes what a target says. The audit report will show the old statement beside the new one."
         return self.frame.push_screen(
-            Question(
+            Confirmation(
                 "Change a target?",
                 text,
                 "approve",
@@ -126,7 +126,7 @@ class Change(Dialog):
         )
 
 
-class Restate(Change):
+class RestateDialog(ChangeDialog):
     def __init__(self, node: str) -> None:
         self.entry = Field("signature", "Binders and type", lines=True)
         super().__init__(f"Edit the statement of {node}", "restate", self.entry, node=node)
@@ -142,7 +142,7 @@ class Restate(Change):
         self.page.show(self.about())
 
 
-class Plan(Change):
+class PlanDialog(ChangeDialog):
     """The planner's lemmas are held, so that they are seen before they are written."""
 
     def __init__(self, node: str) -> None:

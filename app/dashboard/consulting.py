@@ -12,22 +12,22 @@ from ...store.store import Store
 from ...store.tables import Note, Trace
 from ..actions.advice import QUESTION, lemmas_in, proof_in
 from . import painting
-from .bars import Footer, Header
+from .bars import Footer, TopBar
 from .field import Field
-from .frame import Hint, Place
+from .frame import BaseScreen, Hint
 from .painting import Lines, heading, prose
 from .panes import Page
 
 Use = Callable[[str], object]
 
 
-class Consultation(Place):
+class Consultation(BaseScreen):
     offers_help = False
 
     def __init__(self, node: str, hint: Use, split: Use, attempt: Use) -> None:
         super().__init__()
         self._node, self._hint, self._split, self._attempt = node, hint, split, attempt
-        self._page, self._bars = Page("conversation", follows=True), (Header(), Footer())
+        self._page, self._bars = Page("conversation", follows=True), (TopBar(), Footer())
         self._page.entitle(f"Consult · {node}")
         self._page.can_focus = False
         self._field = Field("question", "Question", placeholder=QUESTION, lines=True)

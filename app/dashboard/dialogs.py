@@ -11,11 +11,11 @@ from textual.widget import Widget
 
 from ...core.errors import Problem, Refused
 from ...core.node import Status
-from ..views import GLYPHS
+from ..reports.views import GLYPHS
 from .bars import Footer
 from .field import Field
-from .frame import Hint, Place
-from .keymap import MOVING, TABLE, Command
+from .frame import BaseScreen, Hint
+from .keymap import MOVING, TABLE, KeyCommand
 from .painting import Lines, heading, line, prose, spread
 from .panes import Page, Rows
 
@@ -30,7 +30,7 @@ MEANINGS = {
 }
 
 
-class Dialog(Place):
+class Dialog(BaseScreen):
     floats = True
 
     def __init__(self, title: str) -> None:
@@ -55,7 +55,7 @@ class Dialog(Place):
         self.page.do_page_up()
 
 
-class Question(Dialog):
+class Confirmation(Dialog):
     """Only the key for yes says yes, so that one Enter too many approves nothing."""
 
     def __init__(self, title: str, text: str, yes: str, then: Callable[[], object]) -> None:
@@ -126,7 +126,7 @@ class Form(Dialog):
 class Palette(Dialog):
     """Every command that works on the screen below it."""
 
-    def __init__(self, below: Place) -> None:
+    def __init__(self, below: BaseScreen) -> None:
         super().__init__("Commands")
         groups = (group for title, group in TABLE.items() if title != MOVING)
         self._below = below
@@ -134,14 +134,14 @@ class Palette(Dialog):
             each for group in groups for each in group if below.handler(each.name) and each.name != "palette"
         ]
         self._field = Field("query", placeholder="Type a part of a command's name")
-        self._rows = Rows[Command]("commands", self._paint, lambda command: command.name)
+        self._rows = Rows[KeyCommand]("commands", self._paint, lambda command: command.name)
         self._rows.empty, self._rows.leads, self._rows.can_focus = "No command matches.", True, False
         self._query: str | None = None
 
     def body(self) -> Iterable[Widget]:
         return [self._field, self._rows]
 
-    def _paint(self, command: Command, width: int) -> Text:
+    def _paint(self, command: KeyCommand, width: int) -> Text:
         colours = self.frame.colours
         left = line((f"{command.name.replace('_', ' '):<12}", colours.bold()), command.help)
         return spread(left, line((self.frame.keymap.spelt(command.name), colours.bold("accent"))), width)
@@ -152,7 +152,7 @@ class Palette(Dialog):
             return
         self._query, fuzzy = query, FuzzySearch()
 
-        def rank(command: Command) -> int | None:
+        def rank(command: KeyCommand) -> int | None:
             name = command.name.replace("_", " ")
             tests = (name == query, name.startswith(query), query in f"{name} {command.help.lower()}")
             return tests.index(True) if any(tests) else 3 if fuzzy.match(query, name)[0] else None

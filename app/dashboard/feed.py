@@ -12,7 +12,7 @@ from ...core.node import Status
 from ...store.store import Store
 from ...store.tables import Proposal, Revision, Spend
 from ..actions.control import audit_key
-from ..board import Board
+from ..project.board import Board
 from .inbox import Inbox
 
 

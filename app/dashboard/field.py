@@ -5,7 +5,7 @@ from textual.widgets import TextArea
 
 from ...core.text import visible
 from .abbreviations import expansion
-from .frame import Place, frame_of, key_of
+from .frame import BaseScreen, frame_of, key_of
 from .painting import line
 
 # While it holds one line, these are the screen's. In a longer text they move the cursor.
@@ -38,8 +38,8 @@ class Field(TextArea):
         # Textual would call the base class's handler after this one.
         if event.key in _EDITING or (event.key in _VERTICAL and self.document.line_count > 1):
             return
-        key, place = key_of(event), self.screen
-        assert isinstance(place, Place)
+        key, screen = key_of(event), self.screen
+        assert isinstance(screen, BaseScreen)
         if event.is_printable and event.character:
             self.replace(event.character, *self.selection, maintain_selection_offset=False)
             self._expand(finished=False)
@@ -48,7 +48,7 @@ class Field(TextArea):
             self.insert("\n" if self.takes_lines else "")
         else:
             self._expand(finished=True)
-            if not await place.press(key):
+            if not await screen.press(key):
                 return
         event.stop()
         event.prevent_default()

@@ -16,7 +16,7 @@ from ..actions import Answer
 from .colours import BUNDLED, Colours
 from .feed import Feed
 from .keymap import COMMANDS, Keymap
-from .link import Link
+from .link import SupervisorLink
 
 # A command's name, and what to call it here if not by its label.
 Hint = str | tuple[str, str]
@@ -35,7 +35,7 @@ class Frame(App[str], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     TITLE = "formalize"
 
-    def __init__(self, feed: Feed, link: Link, keymap: Keymap, themes: Sequence[Colours]) -> None:
+    def __init__(self, feed: Feed, link: SupervisorLink, keymap: Keymap, themes: Sequence[Colours]) -> None:
         super().__init__()
         self.feed, self.link, self.keymap, self.themes = feed, link, keymap, list(themes)
         for each in themes:
@@ -59,7 +59,7 @@ class Frame(App[str], inherit_bindings=False):
         if self.feed.clock() - self.message[2] > MESSAGE_SECONDS:
             self.message = "", "", 0
         for screen in reversed(self.screen_stack):
-            if isinstance(screen, Place) and screen.is_ready:
+            if isinstance(screen, BaseScreen) and screen.is_ready:
                 screen.redraw()
                 if not screen.floats:
                     break
@@ -87,7 +87,7 @@ class Frame(App[str], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         """Commands are carried out in the order of their keys, so what is typed ahead reaches the right dialog."""
-        if isinstance(event, events.Key) and not event.is_forwarded and isinstance(self.screen, Place):
+        if isinstance(event, events.Key) and not event.is_forwarded and isinstance(self.screen, BaseScreen):
             self.message = "", "", 0
             if not isinstance(self.focused, TextArea):
                 await self.screen.press(key_of(event))
@@ -99,7 +99,7 @@ def frame_of(node: DOMNode) -> Frame:
     return cast(Frame, node.app)  # pyright: ignore[reportUnknownMemberType]
 
 
-class Place(Screen[None], inherit_bindings=False):
+class BaseScreen(Screen[None], inherit_bindings=False):
     """A screen whose keys come from the keymap."""
 
     # Whether it is a dialog over another screen. The application's commands do not work there.

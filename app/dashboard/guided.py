@@ -9,7 +9,7 @@ from rich.text import Text
 from textual.widget import Widget
 
 from ...core.errors import Problem, Refused
-from .changes import Change
+from .changes import ChangeDialog
 from .field import Field
 from .frame import Hint
 from .painting import line, spread
@@ -25,7 +25,7 @@ class Offer:
     instead: Callable[[], object] | None = None
 
 
-class Guided(Change):
+class Guided(ChangeDialog):
     """A change with suggestions under its field."""
 
     def __init__(self, title: str, action: str, field: Field, /, **arguments: Any) -> None:
@@ -88,7 +88,7 @@ class Guided(Change):
         return self.set_focus(self.entry)
 
 
-class Assume(Guided):
+class AssumeDialog(Guided):
     def __init__(self, node: str) -> None:
         field = Field("binder", "Hypothesis", placeholder="(h : 0 < n)")
         super().__init__(f"Add a hypothesis to {node}", "assume", field, node=node, repair=False)
@@ -140,7 +140,7 @@ def statements_in(text: str) -> list[str]:
     return [each.strip() for each in found]
 
 
-class Split(Guided):
+class SplitDialog(Guided):
     def __init__(self, node: str, plan: Callable[[], object], text: str = "") -> None:
         field = Field("lemmas", "Lemmas", text, "theorem name (n : Nat) : …", lines=True)
         super().__init__(f"Split {node}", "split", field, node=node)

@@ -10,16 +10,16 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from ...core.errors import Problem, Refused
-from ...lean.install import Say
-from ...lean.project import Location
-from ...lean.resident import Failure, Undecided
-from .. import settings
+from ...lean.project.location import Location
+from ...lean.runtime.install import Say
+from ...lean.runtime.program import Failure, Undecided
 from ..actions.control import audit, audit_key
+from ..project import settings
+from ..project.project import open_project
 from ..reports.report import REPORT
-from ..run import REVERT_ROUNDS, revert_disagreements, supervising
-from ..scope import Scope
-from ..session import open_session
-from ..supervisor import Supervisor
+from ..run.loop import REVERT_ROUNDS, revert_disagreements, supervising
+from ..run.scope import Scope
+from ..run.supervisor import Supervisor
 
 # What the host prints once it has read the project, and what it is told before a dashboard leaves it running.
 READY, DETACH = b"ready\n", b"detach\n"
@@ -27,7 +27,7 @@ GLANCE_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
-class Orders:
+class RunOptions:
     location: Location
     flags: dict[str, Any] = field(default_factory=dict[str, Any])
     only: list[str] = field(default_factory=list[str])
@@ -35,7 +35,7 @@ class Orders:
     paused: bool = False
 
 
-ORDERS = TypeAdapter(Orders)
+RUN_OPTIONS = TypeAdapter(RunOptions)
 
 
 class Host:
@@ -46,38 +46,38 @@ class Host:
         self._tried, self._version = "", object()
 
     def _audit_is_due(self) -> bool:
-        supervisor, session = self.supervisor, self.supervisor.session
+        supervisor, project = self.supervisor, self.supervisor.project
         # The supervisor makes a new board at each step, so the same board means that nothing has happened.
         if supervisor.board is self._version or supervisor.fatal or supervisor.unreadable:
             return False
-        if any(supervisor.scribe.is_being_edited(file) for file in session.saved) and not self.detached:
+        if any(supervisor.scribe.is_being_edited(file) for file in project.saved) and not self.detached:
             return False
-        self._version, key = supervisor.board, audit_key(session.store, supervisor.board)
-        if key == self._tried or session.store.recall("verdict", key):
+        self._version, key = supervisor.board, audit_key(project.store, supervisor.board)
+        if key == self._tried or project.store.recall("verdict", key):
             return False
         self._tried = key
-        return bool(supervisor.scope.goals(session, supervisor.worked) or session.targets.missing)
+        return bool(supervisor.scope.goals(project, supervisor.worked) or project.targets.missing)
 
     async def _audit(self) -> bool:
         """Whether a proof had to be taken back."""
-        session = self.supervisor.session
+        project = self.supervisor.project
         try:
             await audit(self.supervisor)
-            report = REPORT.validate_json(session.store.recall("report") or "")
+            report = REPORT.validate_json(project.store.recall("report") or "")
             return await revert_disagreements(self.supervisor, report)
         except (Problem, Refused, Failure, Undecided) as error:
-            session.say(f"The audit could not be done: {error}")
+            project.say(f"The audit could not be done: {error}")
             return False
         finally:
             self.supervisor.wake()
 
     async def _audit_unless_overtaken(self) -> bool:
         """A save or an action makes the audit that is under way worthless, so it is given up."""
-        supervisor, snapshot = self.supervisor, self.supervisor.session.snapshot
+        supervisor, snapshot = self.supervisor, self.supervisor.project.snapshot
         task = asyncio.create_task(self._audit())
         try:
             while not (await asyncio.wait([task], timeout=GLANCE_SECONDS))[0]:
-                if supervisor.phase and (supervisor.running or supervisor.session.snapshot is not snapshot):
+                if supervisor.phase and (supervisor.running or supervisor.project.snapshot is not snapshot):
                     self._tried = ""
                     return False
             return task.result()
@@ -97,7 +97,7 @@ class Host:
                 elif self.detached:
                     return
             work.result()
-            supervisor.session.say("The time limit was reached.")
+            supervisor.project.say("The time limit was reached.")
             if self._audit_is_due():
                 await self._audit()
         finally:
@@ -105,9 +105,9 @@ class Host:
             await asyncio.gather(work, return_exceptions=True)
 
 
-async def host(orders: Orders, say: Say) -> None:
+async def host(options: RunOptions, say: Say) -> None:
     """Stops when its input closes, as it does however the dashboard ends, unless it was told to detach."""
-    loop, me, location = asyncio.get_running_loop(), asyncio.current_task(), orders.location
+    loop, me, location = asyncio.get_running_loop(), asyncio.current_task(), options.location
     hosting: Host | None = None
 
     def heard() -> None:
@@ -119,13 +119,15 @@ async def host(orders: Orders, say: Say) -> None:
 
     loop.add_reader(sys.stdin, heard)
     # The dashboard has read the same settings, and has said what there was to say about them.
-    chosen = settings.load(location.root, orders.flags, lambda _: None)
+    chosen = settings.load(location.root, options.flags, lambda _: None)
     with contextlib.suppress(asyncio.CancelledError):
         async with (
-            open_session(location, chosen, say, supervising=True) as session,
-            supervising(session, Scope.parse(session, orders.only, orders.skip), orders.paused) as supervisor,
+            open_project(location, chosen, say, supervising=True) as project,
+            supervising(
+                project, Scope.parse(project, options.only, options.skip), options.paused
+            ) as supervisor,
         ):
-            if not orders.paused:
+            if not options.paused:
                 supervisor.require_provers()
             hosting = Host(supervisor)
             with contextlib.suppress(BrokenPipeError):

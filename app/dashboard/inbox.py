@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ...core.blueprint import Blueprint
 from ...core.node import Status
 from ...store.tables import Proposal
-from ..board import Board
+from ..project.board import Board
 
 TROUBLES = (Status.REFUTED, Status.BROKEN, Status.STUCK)
 CHANGED, PROPOSAL, HELD = "changed", "proposal", "held"
@@ -14,7 +14,7 @@ ORDER = (CHANGED, PROPOSAL, *TROUBLES, HELD)
 
 
 @dataclass(frozen=True)
-class Item:
+class InboxItem:
     # Empty for an error that belongs to no declaration.
     node: str
     # One of `ORDER`.
@@ -30,7 +30,7 @@ class Item:
 
 class Inbox:
     def __init__(self) -> None:
-        self.items: list[Item] = []
+        self.items: list[InboxItem] = []
         self._blueprint: Blueprint | None = None
         self._blocks: dict[str, int] = {}
 
@@ -46,11 +46,11 @@ class Inbox:
         found |= dict.fromkeys(changed, (CHANGED, "it no longer says what was anchored"))
         for name in found.keys() - self._blocks.keys():
             self._blocks[name] = len(blueprint.affected([name])) - 1
-        items = [Item(name, kind, reason, self._blocks[name]) for name, (kind, reason) in found.items()]
+        items = [InboxItem(name, kind, reason, self._blocks[name]) for name, (kind, reason) in found.items()]
         items.sort(key=lambda item: (-item.blocks, ORDER.index(item.kind), item.node))
-        self.items = [*(Item("", Status.BROKEN, fault) for fault in board.faults), *items]
+        self.items = [*(InboxItem("", Status.BROKEN, fault) for fault in board.faults), *items]
 
-    def after(self, key: str) -> Item | None:
+    def after(self, key: str) -> InboxItem | None:
         """The first one, if `key` is not in the inbox."""
         keys = [item.key for item in self.items]
         return self.items[(keys.index(key) + 1) % len(keys) if key in keys else 0] if keys else None

@@ -9,7 +9,7 @@ from ...core.errors import Problem
 
 
 @dataclass(frozen=True)
-class Command:
+class KeyCommand:
     """It is carried out by the method `do_<name>` of the focused pane, the screen or the application."""
 
     name: str
@@ -20,78 +20,78 @@ class Command:
 
 MOVING, LOOKING, NODE, RUN, SCREENS = "Moving", "The blueprint", "The selected node", "The run", "Screens"
 DIALOGS, CONSULTING, AUDITING = "In a dialog", "In a conversation", "On the audit screen"
-TABLE: dict[str, tuple[Command, ...]] = {
+TABLE: dict[str, tuple[KeyCommand, ...]] = {
     NODE: (
-        Command("split", "s", "split", "Split it into lemmas"),
-        Command("assume", "a", "assume", "Add a hypothesis"),
-        Command("consult", "c", "consult", "Consult the discussion partner"),
-        Command("hint", "i", "hint", "Give its prover a hint"),
-        Command("attempt", "w", "prove", "Write a proof for its hole"),
-        Command("restate", "E", "restate", "Edit its statement"),
-        Command("plan", "P", "plan", "Ask the planner for lemmas"),
-        Command("retry", "r", "retry", "Retry it, with more budget or another model"),
-        Command("cancel", "x", "cancel", "Cancel its prover"),
-        Command("approve", "o", "approve", "Approve its proposal, held write or changed statement"),
-        Command("reject", "R", "reject", "Reject its proposal or held write"),
-        Command("discard", "D", "discard", "Discard the lemmas of its unfinished plan"),
-        Command("drop", "X", "drop", "Stop treating it as a target"),
-        Command("edit", "e", "editor", "Open it in $VISUAL or $EDITOR"),
-        Command("copy", "y", "copy", "Copy its text, or that of the focused pane"),
+        KeyCommand("split", "s", "split", "Split it into lemmas"),
+        KeyCommand("assume", "a", "assume", "Add a hypothesis"),
+        KeyCommand("consult", "c", "consult", "Consult the discussion partner"),
+        KeyCommand("hint", "i", "hint", "Give its prover a hint"),
+        KeyCommand("attempt", "w", "prove", "Write a proof for its hole"),
+        KeyCommand("restate", "E", "restate", "Edit its statement"),
+        KeyCommand("plan", "P", "plan", "Ask the planner for lemmas"),
+        KeyCommand("retry", "r", "retry", "Retry it, with more budget or another model"),
+        KeyCommand("cancel", "x", "cancel", "Cancel its prover"),
+        KeyCommand("approve", "o", "approve", "Approve its proposal, held write or changed statement"),
+        KeyCommand("reject", "R", "reject", "Reject its proposal or held write"),
+        KeyCommand("discard", "D", "discard", "Discard the lemmas of its unfinished plan"),
+        KeyCommand("drop", "X", "drop", "Stop treating it as a target"),
+        KeyCommand("edit", "e", "editor", "Open it in $VISUAL or $EDITOR"),
+        KeyCommand("copy", "y", "copy", "Copy its text, or that of the focused pane"),
     ),
     LOOKING: (
-        Command("next", "n", "inbox", "Jump to the next thing in the inbox"),
-        Command("filter", "/", "filter", "Filter by name, text or status"),
-        Command("view", "f", "view", "Show the plan, what is unfinished, or all declarations"),
-        Command("fold", "h left", "fold", "Fold the node, or go to its user"),
-        Command("unfold", "l right", "unfold", "Unfold the node"),
-        Command("earlier", "[", "earlier", "Show the trace of the attempt before"),
-        Command("later", "]", "later", "Show the trace of the attempt after"),
+        KeyCommand("next", "n", "inbox", "Jump to the next thing in the inbox"),
+        KeyCommand("filter", "/", "filter", "Filter by name, text or status"),
+        KeyCommand("view", "f", "view", "Show the plan, what is unfinished, or all declarations"),
+        KeyCommand("fold", "h left", "fold", "Fold the node, or go to its user"),
+        KeyCommand("unfold", "l right", "unfold", "Unfold the node"),
+        KeyCommand("earlier", "[", "earlier", "Show the trace of the attempt before"),
+        KeyCommand("later", "]", "later", "Show the trace of the attempt after"),
     ),
     RUN: (
-        Command("pause", "p space", "pause", "Start, pause or resume the provers"),
-        Command("configure", "b", "budget", "Change the budget or the number of provers"),
-        Command("approve_all", "O", "approve all", "Approve all changed targets and held writes"),
-        Command("undo", "z", "undo", "Undo your last action, or the timeline's revision"),
-        Command("redo", "Z", "redo", "Redo what was last undone"),
-        Command("detach", "d", "detach", "Detach, and leave the run going"),
-        Command("quit", "q ctrl+c", "quit", "Quit, and stop a run that this dashboard started"),
+        KeyCommand("pause", "p space", "pause", "Start, pause or resume the provers"),
+        KeyCommand("configure", "b", "budget", "Change the budget or the number of provers"),
+        KeyCommand("approve_all", "O", "approve all", "Approve all changed targets and held writes"),
+        KeyCommand("undo", "z", "undo", "Undo your last action, or the timeline's revision"),
+        KeyCommand("redo", "Z", "redo", "Redo what was last undone"),
+        KeyCommand("detach", "d", "detach", "Detach, and leave the run going"),
+        KeyCommand("quit", "q ctrl+c", "quit", "Quit, and stop a run that this dashboard started"),
     ),
     SCREENS: (
-        Command("timeline", "t", "timeline", "Step through the revisions"),
-        Command("audit", "u", "audit", "Show the audit"),
-        Command("search", "S", "search", "Search the library"),
-        Command("theme", "T", "theme", "Change to the next theme"),
-        Command("palette", ": ctrl+p", "commands", "Find a command by name"),
-        Command("help", "? f1", "help", "List the keys"),
+        KeyCommand("timeline", "t", "timeline", "Step through the revisions"),
+        KeyCommand("audit", "u", "audit", "Show the audit"),
+        KeyCommand("search", "S", "search", "Search the library"),
+        KeyCommand("theme", "T", "theme", "Change to the next theme"),
+        KeyCommand("palette", ": ctrl+p", "commands", "Find a command by name"),
+        KeyCommand("help", "? f1", "help", "List the keys"),
     ),
     MOVING: (
-        Command("down", "j down", "down", "Move down"),
-        Command("up", "k up", "up", "Move up"),
-        Command("page_down", "pagedown", "page down", "Move down a page"),
-        Command("page_up", "pageup", "page up", "Move up a page"),
-        Command("first", "g home", "top", "Go to the top"),
-        Command("last", "G end", "end", "Go to the end"),
-        Command("next_pane", "tab", "pane", "Go to the next pane"),
-        Command("previous_pane", "shift+tab", "pane", "Go to the pane before"),
-        Command("open", "enter", "open", "Open, check or apply"),
-        Command("back", "escape", "back", "Go back"),
+        KeyCommand("down", "j down", "down", "Move down"),
+        KeyCommand("up", "k up", "up", "Move up"),
+        KeyCommand("page_down", "pagedown", "page down", "Move down a page"),
+        KeyCommand("page_up", "pageup", "page up", "Move up a page"),
+        KeyCommand("first", "g home", "top", "Go to the top"),
+        KeyCommand("last", "G end", "end", "Go to the end"),
+        KeyCommand("next_pane", "tab", "pane", "Go to the next pane"),
+        KeyCommand("previous_pane", "shift+tab", "pane", "Go to the pane before"),
+        KeyCommand("open", "enter", "open", "Open, check or apply"),
+        KeyCommand("back", "escape", "back", "Go back"),
     ),
     DIALOGS: (
-        Command("newline", "ctrl+j shift+enter", "new line", "Start a new line in a text field"),
-        Command(
+        KeyCommand("newline", "ctrl+j shift+enter", "new line", "Start a new line in a text field"),
+        KeyCommand(
             "repair", "ctrl+r", "repair callers", "Repair the callers that a hypothesis breaks, or do not"
         ),
-        Command("yes", "y", "yes", "Answer yes"),
-        Command("no", "n", "no", "Answer no"),
+        KeyCommand("yes", "y", "yes", "Answer yes"),
+        KeyCommand("no", "n", "no", "Answer no"),
     ),
     CONSULTING: (
-        Command("as_hint", "ctrl+t", "as hint", "Turn the last answer into a hint"),
-        Command("as_split", "ctrl+s", "as split", "Split the node by the last answer's lemmas"),
-        Command("as_proof", "ctrl+r", "as proof", "Try the last answer's proof"),
+        KeyCommand("as_hint", "ctrl+t", "as hint", "Turn the last answer into a hint"),
+        KeyCommand("as_split", "ctrl+s", "as split", "Split the node by the last answer's lemmas"),
+        KeyCommand("as_proof", "ctrl+r", "as proof", "Try the last answer's proof"),
     ),
     AUDITING: (
-        Command("rerun", "r", "audit again", "Audit the files as they stand"),
-        Command("export", "x", "export", "Export the report as HTML"),
+        KeyCommand("rerun", "r", "audit again", "Audit the files as they stand"),
+        KeyCommand("export", "x", "export", "Export the report as HTML"),
     ),
 }
 COMMANDS = {command.name: command for group in TABLE.values() for command in group}

@@ -10,20 +10,19 @@ from dataclasses import replace
 from typing import Any
 
 from ...core.errors import Problem
-from ...lean.install import Say
+from ...lean.runtime.install import Say
 from ...store.store import Store
-from .. import requests
-from ..actions import Answer
-from ..board import Board
-from ..occupancy import is_supervised
-from .host import DETACH, ORDERS, READY, Orders
+from ..actions import Answer, queue
+from ..project.board import Board
+from ..project.lock import is_supervised
+from .host import DETACH, READY, RUN_OPTIONS, RunOptions
 
 STOP_SECONDS = 20
 
 
-class Link:
-    def __init__(self, orders: Orders) -> None:
-        self.orders, self.location = orders, orders.location
+class SupervisorLink:
+    def __init__(self, options: RunOptions) -> None:
+        self.options, self.location = options, options.location
         self._process: subprocess.Popen[bytes] | None = None
         # What the supervisor says goes to a file, since a pipe would break when the dashboard detaches.
         self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115
@@ -60,10 +59,10 @@ class Link:
             return f"The supervisor was killed by signal {-code}."
         return self._last.removeprefix("formalize: ") if code or "time limit" in self._last else ""
 
-    async def _start(self, orders: Orders, say: Say) -> None:
+    async def _start(self, options: RunOptions, say: Say) -> None:
         self._hang_up()
         process = self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "formalize.app", "supervise", ORDERS.dump_json(orders)],
+            [sys.executable, "-P", "-m", "formalize.app", "supervise", RUN_OPTIONS.dump_json(options)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
@@ -103,7 +102,7 @@ class Link:
                     if started:
                         return
                     await self._start(
-                        self.orders if paused is None else replace(self.orders, paused=paused), say
+                        self.options if paused is None else replace(self.options, paused=paused), say
                     )
                     started = True
                 await asyncio.sleep(0.05)
@@ -112,7 +111,7 @@ class Link:
         """If the run has ended, a paused one is started to take the action."""
         if not self.alive() or self._starting.locked():
             await self.attach(lambda _: None, paused=True)
-        return await requests.send(store, self.alive, action, **arguments)
+        return await queue.send(store, self.alive, action, **arguments)
 
     def detach(self) -> None:
         """Leaves its own supervisor to finish the work."""

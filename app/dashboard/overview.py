@@ -10,10 +10,10 @@ from ...core.board import Activity
 from ...core.errors import Refused
 from ...core.node import Status
 from ...core.text import dollars
-from .bars import Banner, Bar, Footer, Header
+from .bars import Banner, Bar, Footer, TopBar
 from .field import Field
-from .frame import Hint, Place
-from .inbox import CHANGED, HELD, PROPOSAL, Item
+from .frame import BaseScreen, Hint
+from .inbox import CHANGED, HELD, PROPOSAL, InboxItem
 from .inspector import Inspector
 from .outline import EMPTY, PLAN, VIEWS, Branch, outline
 from .painting import amount, duration, line, mark, spread
@@ -34,13 +34,13 @@ SUGGESTED: dict[str, tuple[Hint, ...]] = {
 }
 
 
-class Overview(Place):
+class Overview(BaseScreen):
     def __init__(self) -> None:
         super().__init__()
         self.outline = Rows[Branch](
             "tree", self._branch, lambda row: row[:2], lambda row: self._select(row.name)
         )
-        self.inbox = Rows[Item](
+        self.inbox = Rows[InboxItem](
             "inbox", self._item, lambda item: item.key, lambda item: self.reveal(item.key)
         )
         self.provers = Rows[Activity](
@@ -54,7 +54,7 @@ class Overview(Place):
         self.field = Field("filter", "Filter", placeholder="a name, some text or a status")
         self.field.display = False
         self.inspector = Inspector()
-        self._bars: list[Bar] = [Header(), Banner(), Footer()]
+        self._bars: list[Bar] = [TopBar(), Banner(), Footer()]
         # A node's name, or the text of an error that belongs to none.
         self.selected = ""
         self._view, self._folded = PLAN, set[str]()
@@ -85,7 +85,7 @@ class Overview(Place):
         fits = left.cell_len + len(word) < width
         return spread(left, line((word if fits else "", colours[role])), width)
 
-    def _item(self, item: Item, width: int) -> Text:
+    def _item(self, item: InboxItem, width: int) -> Text:
         colours = self.frame.colours
         role = {CHANGED: "stuck", PROPOSAL: "accent", HELD: "conditional"}.get(item.kind, item.kind)
         blocks = line((f"blocks {item.blocks}" if item.blocks else "", colours["muted"]))

@@ -11,7 +11,7 @@ from rich.text import Text
 from ...core.anchor import Difference
 from ...core.board import Card
 from ...core.text import clip, visible
-from ..views import GLYPHS
+from ..reports.views import GLYPHS
 from .colours import Colours
 
 Lines = list[Text]

@@ -15,7 +15,7 @@ from .painting import Lines, line, prose
 ABOUT = "A part of a name (`add_comm`), a type pattern (`_ ++ [] = _`), or some words."
 
 
-class Search(Dialog):
+class SearchDialog(Dialog):
     def __init__(self) -> None:
         super().__init__("Search the library")
         self._field = Field("query")

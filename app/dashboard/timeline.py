@@ -11,12 +11,12 @@ from textual.containers import Container
 from ...core.errors import Refused
 from ...core.node import Status
 from ...store.tables import Revision
-from ..journal import PERSON
-from ..views import GLYPHS
+from ..reports.views import GLYPHS
+from ..revisions.journal import PERSON
 from . import painting
-from .bars import Footer, Header
-from .changes import Change
-from .frame import Hint, Place
+from .bars import Footer, TopBar
+from .changes import ChangeDialog
+from .frame import BaseScreen, Hint
 from .overview import WIDE
 from .painting import Lines, heading, line, prose, spread
 from .panes import Page, Rows
@@ -29,13 +29,13 @@ def _who(revision: Revision) -> str:
     return "editor" if revision.author == PERSON else revision.author
 
 
-class Timeline(Place):
+class Timeline(BaseScreen):
     def __init__(self) -> None:
         super().__init__()
         self._rows = Rows[Revision]("revisions", self._paint, lambda revision: revision.id)
         self._rows.empty, self._rows.leads = "Nothing has changed yet.", True
         self._rows.entitle("Timeline")
-        self._page, self._bars = Page("revision"), (Header(), Footer())
+        self._page, self._bars = Page("revision"), (TopBar(), Footer())
         self._most = BATCH
         self._read: object = None
         self._drawn: object = None
@@ -95,7 +95,9 @@ class Timeline(Place):
     def do_undo(self) -> object:
         if not (revision := self._rows.current):
             raise Refused("There is no revision to undo.")
-        return self.frame.push_screen(Change(f"Undo revision {revision.id}", "undo", revision=revision.id))
+        return self.frame.push_screen(
+            ChangeDialog(f"Undo revision {revision.id}", "undo", revision=revision.id)
+        )
 
     def do_timeline(self) -> None:
         self.close()

@@ -11,12 +11,12 @@ from textual.app import SuspendNotSupported
 
 from ...core.board import Card
 from ...core.errors import Problem, Refused
-from .changes import Change, Plan, Restate
+from .changes import ChangeDialog, PlanDialog, RestateDialog
 from .consulting import Consultation
 from .dialogs import Form
 from .field import Field
 from .frame import Frame
-from .guided import Assume, Split
+from .guided import AssumeDialog, SplitDialog
 
 NEEDS_MODEL = "That needs a model: set ANTHROPIC_API_KEY, and start the run without `--model none`."
 
@@ -62,22 +62,22 @@ class Triage:
 
     def do_split(self, text: str = "") -> object:
         planner = Triage(self._frame, lambda node=self._node: node)
-        return self._frame.push_screen(Split(self._node, planner.do_plan, text))
+        return self._frame.push_screen(SplitDialog(self._node, planner.do_plan, text))
 
     def do_plan(self) -> object:
         self._require_model()
-        return self._frame.push_screen(Plan(self._node))
+        return self._frame.push_screen(PlanDialog(self._node))
 
     def do_assume(self) -> object:
-        return self._frame.push_screen(Assume(self._node))
+        return self._frame.push_screen(AssumeDialog(self._node))
 
     def do_restate(self) -> object:
-        return self._frame.push_screen(Restate(self._node))
+        return self._frame.push_screen(RestateDialog(self._node))
 
     def do_attempt(self, text: str = "") -> object:
         title = "Tactics for its first hole" if len(self._card.node.holes) > 1 else "Tactics"
         field = Field("proof", title, text, "induction n <;> simp", lines=True)
-        return self._frame.push_screen(Change(f"Prove {self._node}", "attempt", field, node=self._node))
+        return self._frame.push_screen(ChangeDialog(f"Prove {self._node}", "attempt", field, node=self._node))
 
     def do_hint(self, text: str = "") -> object:
         node = self._node
@@ -121,14 +121,14 @@ class Triage:
         waiting = [each.kind for each in self._frame.feed.proposals if each.node == self._node]
         if waiting[:1] == ["proof"] and not self._card.differences:
             return self._frame.act("approve", node=self._node)
-        return self._frame.push_screen(Change(f"Approve {self._node}", "approve", node=self._node))
+        return self._frame.push_screen(ChangeDialog(f"Approve {self._node}", "approve", node=self._node))
 
     def do_reject(self) -> None:
         self._frame.act("reject", node=self._node)
 
     def do_discard(self) -> object:
         return self._frame.push_screen(
-            Change(f"Discard the plan of {self._node}", "discard", node=self._node)
+            ChangeDialog(f"Discard the plan of {self._node}", "discard", node=self._node)
         )
 
     def do_drop(self) -> None:

@@ -5,8 +5,8 @@ from typing import Any
 
 from ...core.node import Status
 from ...core.text import counted, dollars
-from .. import views
-from ..supervisor import Supervisor
+from ..run.supervisor import Supervisor
+from . import views
 from .report import Report, faults
 
 CLOSED = "the plan is closed"
@@ -15,7 +15,7 @@ CLOSED = "the plan is closed"
 def _conditions(supervisor: Supervisor, report: Report) -> dict[str, bool | None]:
     """All but the first are the audit's. None is for what it could not judge."""
     audit, cards = report.audit, supervisor.board.cards
-    goals = supervisor.scope.goals(supervisor.session, supervisor.worked)
+    goals = supervisor.scope.goals(supervisor.project, supervisor.worked)
     judged = audit.built and not audit.obstacle
     unchanged = not any(each.differences or each.missing for each in audit.judgements)
     permitted = not any(each.forbidden or each.refused for each in audit.judgements)
@@ -28,11 +28,11 @@ def _conditions(supervisor: Supervisor, report: Report) -> dict[str, bool | None
 
 
 def _leftovers(supervisor: Supervisor, report: Report | None) -> list[str]:
-    session, board = supervisor.session, supervisor.board
-    scope = supervisor.scope.nodes(session)
-    file = session.location.file
-    shown = session.blueprint.under(scope) | {
-        row.name for row in session.targets.missing if file in (None, row.file)
+    project, board = supervisor.project, supervisor.board
+    scope = supervisor.scope.nodes(project)
+    file = project.location.file
+    shown = project.blueprint.under(scope) | {
+        row.name for row in project.targets.missing if file in (None, row.file)
     }
     left = [
         card
@@ -49,12 +49,12 @@ def _leftovers(supervisor: Supervisor, report: Report | None) -> list[str]:
         lines.append(
             f"{views.GLYPHS[Status.CONDITIONAL]} {counted(len(waits), 'node')} conditional on these{named}"
         )
-    lines += [*(f"⊘ {fault}" for fault in board.faults), *views.waiting(session.store)]
+    lines += [*(f"⊘ {fault}" for fault in board.faults), *views.waiting(project.store)]
     if report and not report.audit.built and not any(card.node.errors for card in left) and not board.faults:
         lines += [f"{file}:{line}: {message}" for file, line, message in report.audit.build_errors[:10]]
     lines += [report.audit.obstacle] if report and report.audit.obstacle else []
     if any(card.status == Status.OPEN and card.node.name in scope for card in left):
-        if supervisor.treasury.exhausted:
+        if supervisor.budget.exhausted:
             lines.append(
                 "The budget is spent. Conversations are kept: run again, or with a higher --budget, to go on."
             )
@@ -79,20 +79,20 @@ class Ending:
     @property
     def passed(self) -> bool:
         if self.report is None:
-            return not (self.left or self.supervisor.session.targets.pending())
+            return not (self.left or self.supervisor.project.targets.pending())
         return all(self.conditions.values()) and self.report.audit.passed
 
     def json(self) -> dict[str, Any]:
         supervisor = self.supervisor
-        status = views.status_json(supervisor.session.store, supervisor.board, supervisor.treasury.run.spent)
+        status = views.status_json(supervisor.project.store, supervisor.board, supervisor.budget.run.spent)
         met = {name: bool(holds) for name, holds in self.conditions.items()}
         return status | {"success": self.passed, "conditions": met}
 
     def text(self) -> str:
         supervisor, report, lines = self.supervisor, self.report, list(self.left)
         if report is None:
-            if not supervisor.session.targets.pending():
-                scope = supervisor.scope.describe(supervisor.session)
+            if not supervisor.project.targets.pending():
+                scope = supervisor.scope.describe(supervisor.project)
                 lines.append(f"There are no holes in {scope}, so there is nothing to prove.")
             return "\n".join(lines)
         if self.conditions[CLOSED]:
@@ -102,5 +102,5 @@ class Ending:
             f"{'?' if holds is None else '✓' if holds else '✗'} {name}"
             for name, holds in self.conditions.items()
         ]
-        cost = f" Spent {dollars(supervisor.treasury.run.spent)}." if supervisor.has_model else ""
+        cost = f" Spent {dollars(supervisor.budget.run.spent)}." if supervisor.has_model else ""
         return "\n".join([*lines, f"{report.headline}.{cost}", *report.caveats])

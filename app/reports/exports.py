@@ -5,8 +5,8 @@ import re
 from ...core.board import Card
 from ...core.node import Status
 from ...core.text import digest, visible
-from .. import views
-from ..board import Board
+from ..project.board import Board
+from . import views
 from .drawing import colour, draw
 from .formats import render
 from .report import Vertex

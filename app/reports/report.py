@@ -29,7 +29,7 @@ class Credit:
 
 
 @dataclass(frozen=True)
-class Gap:
+class ReportedGap:
     node: str
     kind: str
     text: str
@@ -62,7 +62,7 @@ class Report:
     unreviewed: tuple[str, ...] = ()
     credits: tuple[Credit, ...] = ()
     spent_usd: float = 0
-    gaps: tuple[Gap, ...] = ()
+    gaps: tuple[ReportedGap, ...] = ()
     graph: tuple[Vertex, ...] = ()
 
     @property

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.errors import Problem
-from ..lake import Copy, module_path
-from ..launcher import Finished, Place
-from ..resident import Failure, Resident, Undecided
-from ..survey import Survey
+from ..project.graph import ModuleGraph
+from ..project.lake import ProjectCopy, module_path
+from ..runtime.launcher import Access, Finished
+from ..runtime.program import Failure, LeanProgram, Undecided
 
 EQUATIONS = "FormalizeEquations"
 
@@ -49,46 +49,46 @@ class Build:
 
 
 async def build(
-    survey: Survey, copy: Copy, modules: list[str], texts: Mapping[str, str], deadline: float
+    graph: ModuleGraph, copy: ProjectCopy, modules: list[str], texts: Mapping[str, str], deadline: float
 ) -> Build:
     """`texts` holds the modules and their imports as they are to be judged."""
-    copy.fill(None if survey.location.is_lake else [survey.units[name].file for name in texts])
+    copy.fill(None if graph.location.is_lake else [graph.units[name].file for name in texts])
     for name, text in texts.items():
-        (copy.folder / survey.units[name].file).write_bytes(text.encode())
-    folder = (copy.folder / survey.package.build_folder / "lib" / "lean").resolve()
+        (copy.folder / graph.units[name].file).write_bytes(text.encode())
+    folder = (copy.folder / graph.package.build_folder / "lib" / "lean").resolve()
     if not folder.is_relative_to(copy.folder):
         raise Problem("The lakefile's `buildDir` lies outside the project, where an audit cannot build.")
-    strays = [survey.units[name] for name in modules if not survey.units[name].in_library]
+    strays = [graph.units[name] for name in modules if not graph.units[name].in_library]
     for unit in strays:
         module_path(folder, unit.name, "").parent.mkdir(parents=True, exist_ok=True)
     runs: list[Finished] = []
-    if members := [name for name in survey.closure(modules) if survey.units[name].in_library]:
+    if members := [name for name in graph.closure(modules) if graph.units[name].in_library]:
         runs.append(
             await copy.lake("build", *(f"+{name}" for name in members), seconds=deadline - time.monotonic())
         )
     for unit in strays:
         olean, ilean = (str(module_path(folder, unit.name, suffix)) for suffix in (".olean", ".ilean"))
         options = [f"-D{name}={value}" for name, value in unit.options]
-        place = Place(
-            copy.folder, copy.readable, [*survey.dependencies.lean_path, *([folder] if members else [])]
+        place = Access(
+            copy.folder, copy.readable, [*graph.dependencies.lean_path, *([folder] if members else [])]
         )
         command = ["lean", *options, "-o", olean, "-i", ilean, f"./{unit.file}"]
-        runs.append(await survey.launcher.run(command, place, deadline - time.monotonic()))
+        runs.append(await graph.launcher.run(command, place, deadline - time.monotonic()))
     if any(run.code is None for run in runs):
         raise Undecided("The build did not finish in time.")
     return Build(folder, all(run.code == 0 for run in runs), "\n".join(run.output for run in runs))
 
 
 async def state_equations(
-    survey: Survey, copy: Copy, built: Build, modules: list[str], seconds: float
+    graph: ModuleGraph, copy: ProjectCopy, built: Build, modules: list[str], seconds: float
 ) -> list[str]:
     """Adds the module from which the judge compiles recursive definitions, if it can be made."""
-    place = Place(copy.folder, copy.readable, [*survey.dependencies.lean_path, built.folder])
-    child = await survey.launcher.start_program("Unfolder", place)
+    place = Access(copy.folder, copy.readable, [*graph.dependencies.lean_path, built.folder])
+    child = await graph.launcher.start_program("Unfolder", place)
     try:
         path = str(module_path(built.folder, EQUATIONS, ".olean"))
-        await Resident(child, copy.folder, survey.limits.memory).ask(
-            "state", seconds, modules=modules, project=list(survey.texts), module=EQUATIONS, path=path
+        await LeanProgram(child, copy.folder, graph.limits.memory).ask(
+            "state", seconds, modules=modules, project=list(graph.texts), module=EQUATIONS, path=path
         )
     except Failure:
         return []

@@ -8,8 +8,8 @@ from pydantic import TypeAdapter
 
 from ...core.anchor import Anchor, Meaning
 from ...core.text import digest
-from ..resident import Failure
-from ..survey import Survey
+from ..project.graph import ModuleGraph
+from ..runtime.program import Failure
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ _REPLY = TypeAdapter(_Reply)
 
 
 @dataclass(frozen=True)
-class Questions:
+class Inquiry:
     # Names, as a person writes them, to describe in full.
     targets: Collection[str] = ()
     # Whether every declaration of the modules is a target.
@@ -87,42 +87,40 @@ class Questions:
 
 
 async def judge(
-    survey: Survey,
+    graph: ModuleGraph,
     folder: Path,
     modules: list[str],
-    questions: Questions,
+    inquiry: Inquiry,
     seconds: float,
     readable: Collection[Path] = (),
 ) -> list[tuple[Finding, Anchor | None]]:
     """Judges `modules` together or, where they declare the same names, apart."""
-    vendored = survey.vendored()
-    library = [each for each in survey.dependencies.lean_path if each not in vendored]
-    resident = await survey.resident("Judge", [folder, *readable], library)
+    vendored = graph.vendored()
+    library = [each for each in graph.dependencies.lean_path if each not in vendored]
+    program = await graph.program("Judge", [folder, *readable], library)
     try:
-        reply = await resident.ask(
+        reply = await program.ask(
             "judge",
             seconds,
             folder=str(folder),
-            project=[*modules, *(name for name in survey.texts if survey.units[name].in_library)],
+            project=[*modules, *(name for name in graph.texts if graph.units[name].in_library)],
             vendored=list(map(str, vendored)),
             modules=modules,
-            targets=list(questions.targets),
-            whole=modules if questions.whole else [],
-            axioms=questions.axioms,
-            native=questions.native,
+            targets=list(inquiry.targets),
+            whole=modules if inquiry.whole else [],
+            axioms=inquiry.axioms,
+            native=inquiry.native,
         )
     except Failure:
         if len(modules) == 1:
             raise
         reply = None
     finally:
-        await resident.close()
+        await program.close()
     if reply is None:
         halves = modules[: len(modules) // 2], modules[len(modules) // 2 :]
         found = [
-            each
-            for half in halves
-            for each in await judge(survey, folder, half, questions, seconds, readable)
+            each for half in halves for each in await judge(graph, folder, half, inquiry, seconds, readable)
         ]
         return list({(finding.module, finding.id): (finding, anchor) for finding, anchor in found}.values())
     answer = _REPLY.validate_python(reply)

@@ -13,11 +13,11 @@ from ...core.anchor import Anchor, Meaning, excerpt
 from ...core.audit import Audit, Definition, Expectation, Forbidden, Judgement, Step
 from ...core.node import SORRY, STANDARD_AXIOMS, Policy
 from ...core.text import clip
-from ..lake import Copy
-from ..resident import Failure
-from ..survey import Survey
+from ..project.graph import ModuleGraph
+from ..project.lake import ProjectCopy
+from ..runtime.program import Failure
 from .build import Build, build, state_equations
-from .judge import Axiom, Constant, Finding, Questions, judge
+from .judge import Axiom, Constant, Finding, Inquiry, judge
 
 # What Lean derives from an inductive type. These are compared like any definition, and nobody need read them.
 DERIVED = re.compile(
@@ -33,12 +33,12 @@ def permitted(axiom: Axiom, policy: Policy) -> bool:
 
 
 class _Places:
-    def __init__(self, survey: Survey, built: Build) -> None:
-        self._survey = survey
+    def __init__(self, graph: ModuleGraph, built: Build) -> None:
+        self._graph = graph
         self.lines = cache(built.lines)
 
     def step(self, name: str, module: str, full: str = "") -> Step:
-        if module not in self._survey.units:
+        if module not in self._graph.units:
             return Step(name)
         lines = self.lines(module)
         # A generated constant is where its declaration is.
@@ -47,12 +47,12 @@ class _Places:
         ]
         private = (line for other, line in lines.items() if other.endswith(f".0.{name}"))
         line = next((lines[stem] for stem in stems if stem in lines), 0) or next(private, 0)
-        return Step(name, self._survey.units[module].file, line)
+        return Step(name, self._graph.units[module].file, line)
 
     def source(self, meaning: Meaning) -> str:
-        if meaning.module not in self._survey.texts or DERIVED.search(meaning.name):
+        if meaning.module not in self._graph.texts or DERIVED.search(meaning.name):
             return ""
-        return excerpt(self._survey.texts[meaning.module], self.step(meaning.name, meaning.module).line)
+        return excerpt(self._graph.texts[meaning.module], self.step(meaning.name, meaning.module).line)
 
     def chain(self, constants: Sequence[Constant]) -> tuple[Step, ...]:
         """A generated constant is part of the step before it."""
@@ -91,7 +91,7 @@ def _judgement(
 
 
 async def audit(
-    survey: Survey,
+    graph: ModuleGraph,
     scratch: Path,
     modules: list[str],
     targets: Sequence[Expectation] | None,
@@ -104,14 +104,14 @@ async def audit(
     `rewritten` has the texts in which examples have been given names. Raises `Undecided` after `seconds`.
     """
     deadline = time.monotonic() + seconds
-    texts = {name: survey.texts[name] for name in survey.closure(modules)}
-    copy = Copy(survey.location, scratch / "build", survey.launcher)
-    built = await build(survey, copy, modules, texts | dict(rewritten), deadline)
+    texts = {name: graph.texts[name] for name in graph.closure(modules)}
+    copy = ProjectCopy(graph.location, scratch / "build", graph.launcher)
+    built = await build(graph, copy, modules, texts | dict(rewritten), deadline)
     outcome = Audit(
         policy,
-        survey.launcher.toolchain.version,
-        survey.launcher.sandbox.program is not None,
-        {survey.units[name].file: hashlib.sha256(text.encode()).hexdigest() for name, text in texts.items()},
+        graph.launcher.toolchain.version,
+        graph.launcher.sandbox.program is not None,
+        {graph.units[name].file: hashlib.sha256(text.encode()).hexdigest() for name, text in texts.items()},
         whole=targets is None,
         built=built.succeeded,
     )
@@ -120,20 +120,18 @@ async def audit(
         return replace(outcome, build_errors=errors, obstacle="" if errors else clip(built.log.strip(), 3000))
     judged = list(texts)
     if policy.native:
-        judged += await state_equations(survey, copy, built, judged, deadline - time.monotonic())
-    questions = Questions(
-        [target.name for target in targets or ()], whole=targets is None, native=policy.native
-    )
+        judged += await state_equations(graph, copy, built, judged, deadline - time.monotonic())
+    inquiry = Inquiry([target.name for target in targets or ()], whole=targets is None, native=policy.native)
     try:
-        found = await judge(survey, built.folder, judged, questions, deadline - time.monotonic())
+        found = await judge(graph, built.folder, judged, inquiry, deadline - time.monotonic())
     except Failure as failure:
         return replace(
             outcome, obstacle=f"The judge cannot load the build: {str(failure).removeprefix('clash: ')}"
         )
-    places = _Places(survey, built)
+    places = _Places(graph, built)
     if targets is None:
         # A program claims nothing, and may well use a library, such as Lake, that has axioms of its own.
-        programs = {name for name in texts if survey.units[name].program}
+        programs = {name for name in texts if graph.units[name].program}
         found = [each for each in found if each[0].kind == "theorem" or each[0].module not in programs]
         return replace(
             outcome, judgements=_whole(found, policy, places), placeholders=tuple(built.placeholders())

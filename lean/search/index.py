@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .ranking import Entry, score
+from .ranking import IndexEntry, score
 from .words import Concept, constant_words, words
 
 _SCHEMA = """
@@ -90,13 +90,13 @@ class Index:
         self._database.execute("create index by_name on entry (name)")
         self._database.commit()
 
-    def _entries(self, clause: str, *values: object) -> list[Entry]:
-        return [Entry(*row) for row in self._rows(f"{_ENTRY} {clause}", values)]
+    def _entries(self, clause: str, *values: object) -> list[IndexEntry]:
+        return [IndexEntry(*row) for row in self._rows(f"{_ENTRY} {clause}", values)]
 
-    def named(self, names: Iterable[str]) -> list[Entry]:
+    def named(self, names: Iterable[str]) -> list[IndexEntry]:
         return [entry for name in names for entry in self._entries("where name = ? limit 1", name)]
 
-    def containing(self, fragment: str) -> list[Entry]:
+    def containing(self, fragment: str) -> list[IndexEntry]:
         """Those with the fragment in their name, in either case."""
         literal = fragment.replace("\\", "\\\\").replace("%", "\\%").replace("_", "\\_")
         shortest = (
@@ -113,7 +113,7 @@ class Index:
         )
         return [name for (name,) in found]
 
-    def _best(self, match: str) -> list[Entry]:
+    def _best(self, match: str) -> list[IndexEntry]:
         ranked = "select rowid from spoken where spoken match ? order by bm25(spoken, 6, 1, 1)"
         return self._entries(f"where rowid in ({ranked} limit {SHORTLIST})", match)
 
@@ -122,7 +122,9 @@ class Index:
         uses = sum(count for (count,) in self._rows("select doc from spoken_counts where term = ?", (word,)))
         return math.log((total + 1) / (uses + 20) + 1)
 
-    def about(self, concepts: Sequence[Concept], rarities: dict[str, float]) -> list[tuple[float, Entry]]:
+    def about(
+        self, concepts: Sequence[Concept], rarities: dict[str, float]
+    ) -> list[tuple[float, IndexEntry]]:
         spellings = dict.fromkeys(word for concept in concepts for word in concept.spellings)
         if not spellings:
             return []
@@ -137,18 +139,18 @@ class Index:
         found += self._entries(f"where rowid in ({', '.join(map(str, plain[: 4 * SHORTLIST]))})")
         return [(score(entry, concepts, rarities), entry) for entry in dict.fromkeys(found)]
 
-    def resembling(self, name: str) -> list[tuple[float, Entry]]:
+    def resembling(self, name: str) -> list[tuple[float, IndexEntry]]:
         """Scored from 0 to 1. A name may be given without its namespace, misspelt, or with its words out of order."""
         parts, (namespace, _, last) = words(name), name.rpartition(".")
         if not parts:
             return []
         beginnings = " OR ".join(dict.fromkeys(f'"{word[:n]}"*' for word in parts for n in (3, len(word))))
-        scored: list[tuple[float, Entry]] = []
+        scored: list[tuple[float, IndexEntry]] = []
         for entry in dict.fromkeys(
             [*self._best(f"name: ({beginnings})"), *self.containing(last[:-1] or last)]
         ):
-            home, _, ending = entry.name.rpartition(".")
+            scope, _, ending = entry.name.rpartition(".")
             shuffled = _likeness(" ".join(sorted(words(last))), " ".join(sorted(words(ending))))
             likeness = max(_likeness(last, ending), 0.95 * shuffled)
-            scored.append((0.75 * likeness + 0.25 * _likeness(namespace, home), entry))
+            scored.append((0.75 * likeness + 0.25 * _likeness(namespace, scope), entry))
         return scored

@@ -6,9 +6,9 @@ import tempfile
 from pathlib import Path
 
 from ...core.text import digest
-from ..lakefile import module_name
-from ..resident import Failure, Reply, Resident
-from ..workspace import Workspace
+from ..project.lakefile import module_name
+from ..project.workspace import Workspace
+from ..runtime.program import Failure, LeanProgram, Reply
 
 # The toolchain's other libraries are Lean's own implementation.
 CORE = ("Init", "Std")
@@ -21,12 +21,14 @@ def built_modules(workspace: Workspace) -> tuple[list[str], str]:
     chain = workspace.launcher.toolchain
     files = {
         module_name(file.relative_to(folder).with_suffix("").parts): file.stat()
-        for folder in workspace.survey.dependencies.lean_path
+        for folder in workspace.graph.dependencies.lean_path
         for file in folder.rglob("*.olean")
     }
-    home = chain.prefix / "lib" / "lean"
-    core = [file for root in CORE for file in [home / f"{root}.olean", *(home / root).rglob("*.olean")]]
-    names = {module_name(file.relative_to(home).with_suffix("").parts) for file in core} | files.keys()
+    libraries = chain.prefix / "lib" / "lean"
+    core = [
+        file for root in CORE for file in [libraries / f"{root}.olean", *(libraries / root).rglob("*.olean")]
+    ]
+    names = {module_name(file.relative_to(libraries).with_suffix("").parts) for file in core} | files.keys()
     stamps = sorted((name, stat.st_size, stat.st_mtime_ns) for name, stat in files.items())
     return sorted(names), digest(chain.version, chain.commit, stamps)
 
@@ -42,26 +44,26 @@ class Librarian:
     def __init__(self, workspace: Workspace, modules: list[str]) -> None:
         self._workspace = workspace
         self.modules: list[str] = modules
-        self._resident: Resident | None = None
+        self._program: LeanProgram | None = None
         self._busy = asyncio.Lock()
 
-    async def _start(self) -> Resident:
+    async def _start(self) -> LeanProgram:
         await self.close()
         workspace = self._workspace
         scratch = Path(tempfile.mkdtemp(prefix="librarian-", dir=workspace.scratch))
         child = await workspace.launcher.start_program("Librarian", workspace.place(scratch, {}))
-        self._resident = Resident(child, scratch, workspace.limits.memory)
-        return self._resident
+        self._program = LeanProgram(child, scratch, workspace.limits.memory)
+        return self._program
 
-    async def _open(self) -> Resident:
+    async def _open(self) -> LeanProgram:
         """Leaves out each module that cannot be imported with the others, and those that import it."""
-        seconds, dynlibs = self._workspace.limits.read_seconds, self._workspace.survey.dependencies.dynlibs
+        seconds, dynlibs = self._workspace.limits.read_seconds, self._workspace.graph.dependencies.dynlibs
         imports: dict[str, list[str]] = {}
         while True:
-            resident = await self._start()
+            program = await self._start()
             try:
-                await resident.ask("open", seconds, names=self.modules, dynlibs=dynlibs)
-                return resident
+                await program.ask("open", seconds, names=self.modules, dynlibs=dynlibs)
+                return program
             except Failure as failure:
                 if not imports:
                     reply = await (await self._start()).ask("imports", seconds, names=self.modules)
@@ -75,10 +77,10 @@ class Librarian:
 
     async def ask(self, op: str, seconds: float = 60, **arguments: object) -> Reply:
         async with self._busy:
-            resident = self._resident if self._resident and self._resident.child.alive else await self._open()
-            return await resident.ask(op, seconds + 5, ms=int(seconds * 1000), **arguments)
+            program = self._program if self._program and self._program.child.alive else await self._open()
+            return await program.ask(op, seconds + 5, ms=int(seconds * 1000), **arguments)
 
     async def close(self) -> None:
-        resident, self._resident = self._resident, None
-        if resident:
-            await resident.close()
+        program, self._program = self._program, None
+        if program:
+            await program.close()

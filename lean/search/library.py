@@ -6,9 +6,9 @@ import time
 from pathlib import Path
 
 from ...core.text import counted, digest
-from ..executables import PROGRAMS
-from ..install import cache_folder, filling
-from ..workspace import Workspace
+from ..project.workspace import Workspace
+from ..runtime.executables import PROGRAMS
+from ..runtime.install import cache_folder, filling
 from .index import Index, Row
 from .librarian import Librarian, built_modules
 
@@ -50,16 +50,16 @@ class Library:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._opening = workspace, asyncio.Lock()
         self._open: tuple[Index, Librarian] | None = None
-        self._dependencies = workspace.survey.dependencies
+        self._dependencies = workspace.graph.dependencies
 
     async def open(self) -> tuple[Index, Librarian]:
         """Builds the index, if this toolchain with these dependencies has none yet."""
         workspace = self._workspace
         async with self._opening:
-            if self._open and self._dependencies.lean_path == workspace.survey.dependencies.lean_path:
+            if self._open and self._dependencies.lean_path == workspace.graph.dependencies.lean_path:
                 return self._open
             await self.close()
-            self._dependencies = workspace.survey.dependencies
+            self._dependencies = workspace.graph.dependencies
             modules, key = await asyncio.to_thread(built_modules, workspace)
             folder = cache_folder() / "search" / digest(key, [file.read_bytes() for file in _RECIPE])
             librarian = Librarian(workspace, modules)

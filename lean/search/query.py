@@ -9,21 +9,21 @@ from difflib import SequenceMatcher
 
 from ...core.errors import Refused
 from ...core.node import Node
-from ..bench import unfit
-from ..nodes import Snapshot
-from ..resident import Failure
-from ..workspace import Workspace
+from ..project.snapshot import Snapshot
+from ..project.workspace import Workspace
+from ..proving.candidates import unfit
+from ..runtime.program import Failure
 from .index import Index, Row
 from .librarian import Librarian
 from .library import Library
-from .ranking import Entry, name_order
+from .ranking import IndexEntry, name_order
 from .words import concepts
 
 MAX_QUERY_CHARACTERS = 1000
 # How many statements a pattern is tried on, and in how many of the project's modules.
 MAX_CANDIDATES, MAX_MODULES = 30_000, 4
 # Added to the score of the project's own declarations.
-HOME_ADVANTAGE = 2.0
+OWN_BONUS = 2.0
 _NAME = re.compile(r"[\w.'!?«»]+")
 _HOLE = re.compile(r"(?<![\w.'])(_|\?\w+)(?![\w'])")
 _SYMBOL = re.compile(r"[^\w\s.,;:'\"?!-]")
@@ -85,7 +85,7 @@ async def _own_matches(workspace: Workspace, snapshot: Snapshot, pattern: str) -
 
 async def _by_pattern(
     workspace: Workspace, snapshot: Snapshot, project: Index, pattern: str, limit: int
-) -> list[Entry]:
+) -> list[IndexEntry]:
     """Raises `Failure` if Lean cannot read it as a pattern."""
     index, librarian = await _library(workspace)
     own = await _own_matches(workspace, snapshot, pattern)
@@ -100,8 +100,8 @@ async def _by_pattern(
     return project.named(dict.fromkeys(own or ())) + index.named(found)
 
 
-def _by_words(index: Index, project: Index, query: str, limit: int) -> list[Entry]:
-    found: list[Entry] = []
+def _by_words(index: Index, project: Index, query: str, limit: int) -> list[IndexEntry]:
+    found: list[IndexEntry] = []
     if _NAME.fullmatch(query):
         own = project.containing(query)
         found = sorted(
@@ -110,7 +110,7 @@ def _by_words(index: Index, project: Index, query: str, limit: int) -> list[Entr
     if len(found) < limit:
         asked = concepts(query)
         rarities = {concept.spellings[0]: index.rarity(concept.spellings[0]) for concept in asked}
-        scored = [(value + HOME_ADVANTAGE, entry) for value, entry in project.about(asked, rarities)]
+        scored = [(value + OWN_BONUS, entry) for value, entry in project.about(asked, rarities)]
         found += [
             entry for _, entry in sorted(scored + index.about(asked, rarities), key=lambda each: -each[0])
         ]
@@ -124,7 +124,7 @@ async def search(workspace: Workspace, snapshot: Snapshot, query: str, limit: in
         raise Refused(f"A query has between 1 and {MAX_QUERY_CHARACTERS:,} printable characters.")
     index, librarian = await _library(workspace)
     nodes = _nodes(snapshot)
-    entries: list[Entry] = []
+    entries: list[IndexEntry] = []
     with closing(_project_index(nodes.values())) as project:
         if (certain := _HOLE.search(query)) or _SYMBOL.search(query):
             try:

@@ -15,7 +15,7 @@ _GRAMMAR = frozenset(words("eq of iff is self left right"))
 
 
 @dataclass(frozen=True)
-class Entry:
+class IndexEntry:
     name: str
     module: str
     kind: str
@@ -27,14 +27,14 @@ class Entry:
     fame: int
 
 
-def _standing(entry: Entry) -> float:
+def _standing(entry: IndexEntry) -> float:
     """Apart from any query: a theorem about a common type is likelier than an implementation's detail."""
     fame = math.log(entry.fame + 2) if entry.fame >= 0 else 2 if "." in entry.name else 8
     internal = entry.name.startswith("Lean.") or ".Internal." in entry.name
     return 0.3 * fame + {"theorem": 1.0, "instance": -2.0}.get(entry.kind, 0) - 3 * internal - entry.size / 50
 
 
-def score(entry: Entry, concepts: Sequence[Concept], rarities: dict[str, float]) -> float:
+def score(entry: IndexEntry, concepts: Sequence[Concept], rarities: dict[str, float]) -> float:
     namespace, _, last = entry.name.rpartition(".")
     own, outer = Counter(words(last)), words(namespace)
     about, doc = set(entry.about.split()), set(words(entry.doc))
@@ -57,7 +57,7 @@ def score(entry: Entry, concepts: Sequence[Concept], rarities: dict[str, float])
     return total - UNASKED_NAMESPACE * sum(word not in asked for word in outer)
 
 
-def name_order(entry: Entry, fragment: str, own: bool) -> tuple[float, ...]:
+def name_order(entry: IndexEntry, fragment: str, own: bool) -> tuple[float, ...]:
     """Sorts those that contain the fragment: the whole name first, then whole parts, the project's, the shortest."""
     return (
         entry.name != fragment,

@@ -5,10 +5,9 @@ import json
 
 import pytest
 
-from formalize.app import requests
-from formalize.app.actions import ACTIONS, Answer
-from formalize.app.run import supervising
-from formalize.app.scope import Scope
+from formalize.app.actions import ACTIONS, Answer, queue
+from formalize.app.run.loop import supervising
+from formalize.app.run.scope import Scope
 from formalize.core.errors import Problem, Refused
 from formalize.store.tables import Attempt, Request
 
@@ -28,15 +27,15 @@ def test_a_target_takes_a_hypothesis_only_with_approval_and_undo_restores_every_
 
 async def test_a_pulls_changed_targets_are_approved_as_they_were_shown_and_undone_together(project, opened):
     project.write("A.lean", TWO.encode())
-    async with opened("A.lean") as session, supervising(session, Scope(), paused=True) as supervisor:
+    async with opened("A.lean") as loaded, supervising(loaded, Scope(), paused=True) as supervisor:
 
         async def do(action, **arguments):
-            return await requests.perform(supervisor, action, arguments)
+            return await queue.perform(supervisor, action, arguments)
 
         async def save(old, new):
             project.edit("A.lean", old, new)
-            async with session.lock:
-                await session.refresh()
+            async with loaded.lock:
+                await loaded.refresh()
 
         await save("n / 2 < n", "n / 2 ≤ n")
         early = await do("approve", every=True, dry=True)
@@ -45,13 +44,13 @@ async def test_a_pulls_changed_targets_are_approved_as_they_were_shown_and_undon
             await do("approve", every=True, **early.data["pin"])
         shown = await do("approve", every=True, dry=True)
         assert "-theorem b : 1 < 2\n+theorem b : 1 < 3" in shown.diff
-        assert session.targets.changed() == ["a", "b"]
+        assert loaded.targets.changed() == ["a", "b"]
         await do("approve", every=True, **shown.data["pin"])
-        assert not session.targets.changed()
+        assert not loaded.targets.changed()
         await do("undo")
-        assert session.targets.changed() == ["a", "b"]
+        assert loaded.targets.changed() == ["a", "b"]
         await do("redo")
-        assert not session.targets.changed()
+        assert not loaded.targets.changed()
 
         for action, arguments, told in (
             ("attempt", {"proof": "decide", "hole": 2}, "has 1 hole"),
@@ -70,10 +69,10 @@ async def test_a_pulls_changed_targets_are_approved_as_they_were_shown_and_undon
 
         hostile = "(h : by run_tac (pure () : Lean.Elab.Tactic.TacticM Unit); exact True)"
         failed = Attempt(
-            node="a", rung="prover", question=session.blueprint["a"].question, surroundings="", outcome=""
+            node="a", rung="prover", question=loaded.blueprint["a"].question, surroundings="", outcome=""
         )
         lead = "theorem step (n : Nat) : n / 2 ≤ n"
-        session.history.save(
+        loaded.history.save(
             failed, outcome="failed", diagnosis="It needs `(hn : 0 < n)`.", leads=json.dumps([lead])
         )
         offered = (await do("suggest", node="a")).data
@@ -96,10 +95,10 @@ async def test_an_abandoned_or_faulty_action_harms_neither_the_next_nor_the_run(
         return Answer(text)
 
     monkeypatch.setitem(ACTIONS, "echo", echo)
-    async with opened("A.lean") as session, supervising(session, Scope(), paused=True):
+    async with opened("A.lean") as loaded, supervising(loaded, Scope(), paused=True):
 
         def send(**arguments):
-            return asyncio.create_task(requests.send(session.store, lambda: True, "echo", **arguments))
+            return asyncio.create_task(queue.send(loaded.store, lambda: True, "echo", **arguments))
 
         abandoned = send(text="old")
         await started.wait()
@@ -112,6 +111,6 @@ async def test_an_abandoned_or_faulty_action_harms_neither_the_next_nor_the_run(
             await send(no_such="argument")
         assert (await send(text="still there")).text == "still there"
         with pytest.raises(Problem, match="The budget: input should be greater"):
-            await requests.send(session.store, lambda: True, "configure", workers=9, budget=-1)
-        assert session.settings.workers != 9
-        assert not session.store.rows(Request)
+            await queue.send(loaded.store, lambda: True, "configure", workers=9, budget=-1)
+        assert loaded.settings.workers != 9
+        assert not loaded.store.rows(Request)

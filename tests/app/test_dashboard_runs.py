@@ -11,8 +11,8 @@ import psutil
 from driver import descendants, gone, until
 from keyboard import at_dashboard
 
-from formalize.app.occupancy import is_supervised
-from formalize.lean.project import Location
+from formalize.app.project.lock import is_supervised
+from formalize.lean.project.location import Location
 
 EASY = "theorem easy (n : Nat) : n < n + 1 := by\n  sorry\n"
 HARD = "theorem big : ∃ n : Nat, n * n = 1522756 := by\n  sorry\n"

@@ -10,12 +10,12 @@ import pytest
 from keyboard import Keyboard
 from scene import CARDS, card, scene
 
-from formalize.app.board import Board, Publisher
 from formalize.app.dashboard import colours
 from formalize.app.dashboard.abbreviations import expansion
 from formalize.app.dashboard.guided import statements_in
 from formalize.app.dashboard.keymap import COMMANDS, Keymap
 from formalize.app.dashboard.trace import Tail
+from formalize.app.project.board import Board, Publisher
 from formalize.core.errors import Problem
 from formalize.store.tables import Attempt, Trace
 

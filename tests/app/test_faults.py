@@ -16,15 +16,16 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 from loopback import calls
 
-from formalize.app import fills, requests
-from formalize.app.cards import Dealer
-from formalize.app.journal import Journal
-from formalize.app.scope import Scope
-from formalize.app.supervisor import Supervisor
+from formalize.app.actions import queue
+from formalize.app.project.cards import BoardBuilder
+from formalize.app.revisions import fills
+from formalize.app.revisions.journal import Journal
+from formalize.app.run.scope import Scope
+from formalize.app.run.supervisor import Supervisor
 from formalize.core.errors import Problem, Refused
-from formalize.lean import source
-from formalize.lean.assembly import Assembler
-from formalize.lean.splice import Candidate
+from formalize.lean.project import source
+from formalize.lean.project.assembly import Assembler
+from formalize.lean.proving.splice import Candidate
 from formalize.store.tables import Revision
 
 HARD = "theorem big : ∃ n : Nat, n * n = 1522756 := by\n  sorry\n"
@@ -45,7 +46,7 @@ def test_a_killed_prover_and_checker_and_a_closed_terminal(project, model):
     process = project.start("prove", "A.lean", **QUICK)
     until(lambda: len(model.requests) == 2)
     for child in descendants(process):
-        if child.name() in ("Checker", "lean") or "formalize.agents.nursery" in child.cmdline()[-1:]:
+        if child.name() in ("Checker", "lean") or "formalize.agents.forkserver" in child.cmdline()[-1:]:
             child.kill()
     until(lambda: len(model.requests) == 3)
     children = descendants(process)
@@ -58,11 +59,11 @@ def test_a_killed_prover_and_checker_and_a_closed_terminal(project, model):
     assert [request.turn for request in model.requests] == [0, 1, 1, 1]
 
 
-async def prove(session, name, script="omega"):
+async def prove(loaded, name, script="omega"):
     rewrite = await fills.fill(
-        session,
+        loaded,
         name,
-        session.snapshot.origin(name).setting,
+        loaded.snapshot.origin(name).skeleton,
         Candidate({0: script}, layouts={0: 0}),
         "automation",
     )
@@ -75,13 +76,13 @@ async def test_a_full_disk_changes_nothing(project, opened, monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    async with opened("A.lean") as session:
+    async with opened("A.lean") as loaded:
         with monkeypatch.context() as patched, pytest.raises(Problem, match="No space left"):
             patched.setattr(source.os, "fsync", full)
-            await prove(session, "a")
-        assert (project.tree(), session.store.rows(Revision)) == ({"A.lean": text.encode()}, [])
-        await prove(session, "a")
-        assert session.standings()["a"].status == "proved"
+            await prove(loaded, "a")
+        assert (project.tree(), loaded.store.rows(Revision)) == ({"A.lean": text.encode()}, [])
+        await prove(loaded, "a")
+        assert loaded.standings()["a"].status == "proved"
 
 
 def paused_before_its_proof(project, model, proof, *words):
@@ -190,7 +191,7 @@ def test_revisions_saves_undo_and_crashes_in_any_order(project, opened, monkeypa
     def act(name, **arguments):
         supervisor = Supervisor(state["session"], Scope(), paused=True)
         try:
-            return loop.run_until_complete(requests.perform(supervisor, name, arguments))
+            return loop.run_until_complete(queue.perform(supervisor, name, arguments))
         except (Refused, Problem):
             return None
 
@@ -235,23 +236,23 @@ def test_revisions_saves_undo_and_crashes_in_any_order(project, opened, monkeypa
 
         @invariant()
         def promises(self):
-            text, session = project.read("A.lean"), state["session"]
+            text, loaded = project.read("A.lean"), state["session"]
             assert all(text.count(piece) == 1 for piece in (*statements, *state["saves"]))
             assert text.count("\n") == text.count("\r\n")
             assert list(project.tree()) == ["A.lean"]
-            assert session.snapshot.modules["A"].source.raw == text
+            assert loaded.snapshot.modules["A"].source.raw == text
             for name, statement in zip(names, statements, strict=True):
-                assert session.standings()[name].status == (
+                assert loaded.standings()[name].status == (
                     "open" if f"{statement}\r\n  sorry" in text else "proved"
                 )
-            afresh = Assembler().snapshot(session.snapshot.modules).blueprint
-            assert (session.blueprint.nodes, session.blueprint.unfinished) == (
+            afresh = Assembler().snapshot(loaded.snapshot.modules).blueprint
+            assert (loaded.blueprint.nodes, loaded.blueprint.unfinished) == (
                 afresh.nodes,
                 afresh.unfinished,
             )
-            assert session.board() == Dealer(session.targets).board(session.standings(), {})
-            assert not session.store.rows(Revision, Revision.state == "pending")
-            assert (len(session.targets.present), session.targets.changed()) == (3, [])
+            assert loaded.board() == BoardBuilder(loaded.targets).board(loaded.standings(), {})
+            assert not loaded.store.rows(Revision, Revision.state == "pending")
+            assert (len(loaded.targets.present), loaded.targets.changed()) == (3, [])
 
     reopen()
     try:

@@ -8,7 +8,7 @@ import pypdf
 from keyboard import at_dashboard
 from loopback import calls, says
 
-from formalize.app.sources import blueprints, latex
+from formalize.app.papers import blueprints, latex
 
 PAPER = r"""
 \begin{definition}\label{d} The double of $n$ is $n + n$. \end{definition}

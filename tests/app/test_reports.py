@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 from markdown_it import MarkdownIt
 
 from formalize.app.reports.formats import FORMATS
-from formalize.app.reports.report import Amended, Credit, Gap, Report, Vertex
+from formalize.app.reports.report import Amended, Credit, Report, ReportedGap, Vertex
 from formalize.core.anchor import Difference
 from formalize.core.audit import Audit, Definition, Forbidden, Judgement, Step
 from formalize.core.node import Policy
@@ -41,7 +41,7 @@ REPORT = Report(
     newly_proved=(EVIL,),
     amendments=(Amended(EVIL, "today", DIFFERENCES),),
     credits=(Credit(EVIL, EVIL, EVIL, 1, 1, 1),),
-    gaps=(Gap(EVIL, "source gap", EVIL),),
+    gaps=(ReportedGap(EVIL, "source gap", EVIL),),
     graph=(Vertex(EVIL, "theorem", "open", True, ()),),
 )
 

@@ -1,7 +1,7 @@
 import pytest
 
-from formalize.agents.client import key_of
-from formalize.app.settings import load
+from formalize.agents.models.client import key_of
+from formalize.app.project.settings import load
 from formalize.core.errors import Problem
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pypdf
 import pytest
 
-from formalize.app.sources import blueprints, papers
+from formalize.app.papers import blueprints, reading
 from formalize.core.errors import Problem
 
 NOTE = Path(__file__).parent / "note" / "note.tex"
@@ -11,11 +11,11 @@ NOTE = Path(__file__).parent / "note" / "note.tex"
 
 def read(tmp_path, text, name="paper.tex"):
     (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-    return papers.read(tmp_path / name)
+    return reading.read(tmp_path / name)
 
 
 def test_a_note_with_inputs_own_names_and_comments():
-    paper = papers.read(NOTE)
+    paper = reading.read(NOTE)
     assert [(each.label, each.kind) for each in paper.statements] == [
         ("def:tri", "definition"),
         ("lem:closed", "lemma"),
@@ -60,7 +60,7 @@ def test_markdown_and_pdf(tmp_path):
     writer = pypdf.PdfWriter()
     writer.add_blank_page(100, 100)
     writer.write(tmp_path / "paper.pdf")
-    assert papers.read(tmp_path / "paper.pdf").pages == 1
+    assert reading.read(tmp_path / "paper.pdf").pages == 1
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ import contextlib
 import subprocess
 import time
 
-from formalize.app import requests
-from formalize.app.run import supervising
-from formalize.app.scope import Scope
-from formalize.app.supervisor import Supervisor
+from formalize.app.actions import queue
+from formalize.app.run.loop import supervising
+from formalize.app.run.scope import Scope
+from formalize.app.run.supervisor import Supervisor
 from formalize.store.tables import Revision
 
 BASE = "def twice (n : Nat) : Nat := n + n\n\ntheorem twice_eq (n : Nat) : twice n = 2 * n := by\n  sorry\n"
@@ -18,7 +18,7 @@ PROOF = "unfold twice; omega"
 
 class Watched:
     def __init__(self, supervisor, work):
-        self.supervisor, self.session, self._work = supervisor, supervisor.session, work
+        self.supervisor, self.loaded, self._work = supervisor, supervisor.loaded, work
 
     async def until(self, condition):
         deadline = time.monotonic() + 240
@@ -38,12 +38,12 @@ class Watched:
         await self.until(lambda: [each.reason for each in self.supervisor.scribe.waiting] == [reason])
 
     async def do(self, action, **arguments):
-        return await requests.send(self.session.store, lambda: True, action, **arguments)
+        return await queue.send(self.loaded.store, lambda: True, action, **arguments)
 
 
 @contextlib.asynccontextmanager
 async def watched(opening, paused=True):
-    async with opening as session, supervising(session, Scope(), paused) as supervisor:
+    async with opening as loaded, supervising(loaded, Scope(), paused) as supervisor:
         work = asyncio.create_task(supervisor.run(until_rest=False))
         try:
             yield Watched(supervisor, work)
@@ -72,12 +72,12 @@ async def test_every_kind_of_save_is_picked_up_across_files(project, opened):
         project.edit("P/Base.lean", PROOF, "unfold twice; exact (")
         await run.becomes(twice_eq="broken")
         project.write("P/Base.lean", BASE.replace("sorry", PROOF).replace("n + n", "n + n + 0"))
-        await run.until(lambda: run.session.targets.changed() == ["goal"])
+        await run.until(lambda: run.loaded.targets.changed() == ["goal"])
         assert not (await run.do("audit")).data["passed"]
         git(project, "checkout", ".")
         await run.becomes(twice_eq="open")
-        assert not run.session.targets.changed()
-        assert [note.text for note in run.session.history.notes("twice_eq", "hint")] == ["Unfold it."]
+        assert not run.loaded.targets.changed()
+        assert [note.text for note in run.loaded.history.notes("twice_eq", "hint")] == ["Unfold it."]
 
         project.write(".lake/packages/q/Q.lean", "theorem hidden : True := sorry\n")
         project.write("P/New/Extra.lean", "theorem extra : 1 = 1 := sorry\n")
@@ -89,9 +89,9 @@ async def test_every_kind_of_save_is_picked_up_across_files(project, opened):
         await run.do("drop", node="extra")
         await run.becomes(extra=None, hidden=None)
     project.edit("P/Top.lean", "twice 4 = 2 * 4 := twice_eq 4", "twice 5 = 2 * 5 := twice_eq 5")
-    async with opened() as session:
-        assert session.targets.changed() == ["goal"]
-        assert session.store.rows(Revision, last=1)[0].summary == "edited P/Top.lean"
+    async with opened() as loaded:
+        assert loaded.targets.changed() == ["goal"]
+        assert loaded.store.rows(Revision, last=1)[0].summary == "edited P/Top.lean"
 
 
 async def test_writes_wait_for_the_editor_and_for_git(project, opened):
@@ -103,12 +103,12 @@ async def test_writes_wait_for_the_editor_and_for_git(project, opened):
     async with watched(opened("A.lean", quiet_seconds=3600, automation_seconds=30)) as run:
         await run.becomes(a="open")
         project.write("A.lean", f"-- mine\n{first}")
-        await run.until(lambda: run.session.saved)
+        await run.until(lambda: run.loaded.saved)
         await run.do("resume")
         await run.holds("held while you edit A.lean")
         assert project.read("A.lean") == f"-- mine\n{first}"
         project.write("A.lean", f"-- still mine\n{first}")
-        await run.until(lambda: "still" in run.session.store.rows(Revision, last=1)[0].diff)
+        await run.until(lambda: "still" in run.loaded.store.rows(Revision, last=1)[0].diff)
         await run.do("approve", node="a")
         await run.becomes(a="proved")
         assert project.read("A.lean").startswith("-- still mine\n")
@@ -116,20 +116,20 @@ async def test_writes_wait_for_the_editor_and_for_git(project, opened):
         (merging := project.root / ".git/MERGE_HEAD").touch()
         project.write("A.lean", text := f"{project.read('A.lean')}\n{second}")
         await run.holds("held during a git merge or rebase")
-        run.session.settings.quiet_seconds = 0
+        run.loaded.settings.quiet_seconds = 0
         assert not run.supervisor.scribe.releasable()
         assert project.read("A.lean") == text
         merging.unlink()
         await run.becomes(b="proved")
-        kinds = [each.kind for each in run.session.store.rows(Revision)]
+        kinds = [each.kind for each in run.loaded.store.rows(Revision)]
         assert kinds == ["save", "save", "proof", "save", "proof"]
 
         # As `git checkout` does it: the file is gone for a moment, and comes back the same.
         text = project.read("A.lean")
         (project.root / "A.lean").unlink()
-        await run.until(lambda: run.supervisor.unreadable or "b" not in run.session.blueprint)
+        await run.until(lambda: run.supervisor.unreadable or "b" not in run.loaded.blueprint)
         project.write("A.lean", text)
-        await run.until(lambda: not run.supervisor.unreadable and "b" in run.session.blueprint)
+        await run.until(lambda: not run.supervisor.unreadable and "b" in run.loaded.blueprint)
 
 
 async def test_a_write_waits_through_a_rebase_with_a_conflict(project, opened):
@@ -162,9 +162,9 @@ async def test_a_write_waits_through_a_rebase_with_a_conflict(project, opened):
 
 async def test_a_proof_waits_while_the_project_cannot_be_read(project, opened):
     file = project.write("A.lean", text := "theorem a (n : Nat) : n ≤ n + 1 := by\n  sorry\n")
-    async with opened("A.lean", quiet_seconds=0) as session:
+    async with opened("A.lean", quiet_seconds=0) as loaded:
         # There is no watcher here, so the write is the first to meet the save.
-        supervisor = Supervisor(session, Scope())
+        supervisor = Supervisor(loaded, Scope())
         try:
             file.write_bytes(b"-- \xe9\n" + text.encode())
             await supervisor.run()
@@ -174,8 +174,8 @@ async def test_a_proof_waits_while_the_project_cannot_be_read(project, opened):
             await supervisor.run()
         finally:
             await supervisor.close()
-        assert session.standings()["a"].status == "proved"
-        assert [each.rung for each in session.history.of("a") if each.found] == ["automation"]
+        assert loaded.standings()["a"].status == "proved"
+        assert [each.rung for each in loaded.history.of("a") if each.found] == ["automation"]
 
 
 async def test_a_changed_statement_cancels_its_prover(project, opened):

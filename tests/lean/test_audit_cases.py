@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from formalize.app import auditing
-from formalize.app.originals import read_original
-from formalize.app.settings import Settings
-from formalize.lean.project import Location
+from formalize.app.project.settings import Settings
+from formalize.app.run import auditing
+from formalize.lean.audit.originals import read_original
+from formalize.lean.project.location import Location
 
 CASES = sorted((Path(__file__).parent / "audit-cases").iterdir())
 
@@ -19,7 +19,9 @@ async def verdict(launcher, folder, target, **options):
         solution, str(folder / "Challenge.lean"), [target], launcher, settings.limits, print
     )
     return (
-        await auditing.run(auditing.Order(solution, original.expectations), settings, launcher, None, print)
+        await auditing.run(
+            auditing.AuditOrder(solution, original.expectations), settings, launcher, None, print
+        )
     )[0]
 
 

@@ -1,9 +1,9 @@
 """The direct search for a proof, and open goals as lemmas, on real Lean."""
 
-from formalize.lean.automation import Lemmas, automate
-from formalize.lean.bench import Bench, Terms
-from formalize.lean.leads import leads
-from formalize.lean.splice import Candidate
+from formalize.lean.proving.automation import Lemmas, automate
+from formalize.lean.proving.candidates import CandidateChecker, Constraints
+from formalize.lean.proving.leads import leads
+from formalize.lean.proving.splice import Candidate
 
 DEFINITIONS = """
 def least : Nat → Nat → Nat
@@ -36,12 +36,12 @@ EASY = [
 ]
 
 
-def bench(session, name):
-    return Bench(session.desk(name), session.snapshot.origin(name).setting, Terms())
+def checker(loaded, name):
+    return CandidateChecker(loaded.client(name), loaded.snapshot.origin(name).skeleton, Constraints())
 
 
-async def proof(session, name, seconds=60, **lemmas):
-    found = await automate(bench(session, name), Lemmas(**lemmas), seconds, lambda kind, text: None)
+async def proof(loaded, name, seconds=60, **lemmas):
+    found = await automate(checker(loaded, name), Lemmas(**lemmas), seconds, lambda kind, text: None)
     return found.proofs.get(0)
 
 
@@ -50,12 +50,12 @@ async def test_inductions_case_splits_and_logic_give_short_proofs_without_warnin
         "A.lean", DEFINITIONS + "".join(f"theorem t{i} {s} := by\n  sorry\n" for i, s in enumerate(EASY))
     )
     names = tuple(f"t{i}" for i in range(len(EASY)))
-    async with opened("A.lean") as session:
+    async with opened("A.lean") as loaded:
         for name in names:
-            script = await proof(session, name, unproved=names)
+            script = await proof(loaded, name, unproved=names)
             assert script, name
             assert len(script.splitlines()) <= 10, script
-            assert (await bench(session, name).check(Candidate({0: script}))).acceptable
+            assert (await checker(loaded, name).check(Candidate({0: script}))).acceptable
 
 
 async def test_only_the_lemmas_that_a_proof_needs_are_named_and_unproved_ones_come_second(project, opened):
@@ -72,10 +72,10 @@ async def test_only_the_lemmas_that_a_proof_needs_are_named_and_unproved_ones_co
         """,
     )
     lemmas = ("patternless", "starts", "grows")
-    async with opened("A.lean") as session:
-        assert await proof(session, "goal", proved=lemmas) == "grind [grows]"
-        assert await proof(session, "goal", 1, unproved=lemmas) is None
-        assert await proof(session, "alone", pending=lemmas, unproved=lemmas) == "rfl"
+    async with opened("A.lean") as loaded:
+        assert await proof(loaded, "goal", proved=lemmas) == "grind [grows]"
+        assert await proof(loaded, "goal", 1, unproved=lemmas) is None
+        assert await proof(loaded, "alone", pending=lemmas, unproved=lemmas) == "rfl"
 
 
 async def test_each_open_goal_of_a_sketch_becomes_a_theorem_that_stands_alone(project, opened):
@@ -89,10 +89,12 @@ async def test_each_open_goal_of_a_sketch_becomes_a_theorem_that_stands_alone(pr
         """,
     )
     sketch = Candidate({0: "constructor\n· induction xs\n  · rfl\n  · sorry\n· sorry"})
-    async with opened("A.lean") as session:
-        step, numbers = await leads(bench(session, "Demo.twice"), sketch, "Demo.twice")
+    async with opened("A.lean") as loaded:
+        step, numbers = await leads(checker(loaded, "Demo.twice"), sketch, "Demo.twice")
         assert step.startswith("theorem twice_step1 {α : Type _} [Inhabited α] (x : α) (xs : List α)")
         assert "(ih : " in step
         assert numbers == "theorem twice_step2 : (2 : Int) < (3 : Int)"
-        alone = await Bench.for_text(session.desk("Demo.twice"), f"{step} := sorry", Terms(), invented=True)
-        assert len(alone.setting.holes) == 1
+        alone = await CandidateChecker.for_text(
+            loaded.client("Demo.twice"), f"{step} := sorry", Constraints(), invented=True
+        )
+        assert len(alone.skeleton.holes) == 1

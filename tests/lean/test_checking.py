@@ -5,28 +5,30 @@ import asyncio
 import psutil
 import pytest
 
-from formalize.app import fills
+from formalize.app.revisions import fills
 from formalize.core.errors import Refused
-from formalize.lean.assembly import Assembler
-from formalize.lean.bench import Bench, Terms
-from formalize.lean.langserver import LanguageServer
-from formalize.lean.polish import polish
-from formalize.lean.reader import Reader
-from formalize.lean.scratch import Forgetful
-from formalize.lean.splice import Candidate
+from formalize.lean.project.assembly import Assembler
+from formalize.lean.project.langserver import LanguageServer
+from formalize.lean.project.reader import Reader
+from formalize.lean.proving.candidates import CandidateChecker, Constraints
+from formalize.lean.proving.polish import polish
+from formalize.lean.proving.splice import Candidate
+from formalize.lean.runtime.scratch import NoCache
 from formalize.store.tables import Fact
 
 
-def bench(session, name, **terms):
-    return Bench(session.desk(name), session.snapshot.origin(name).setting, Terms(**terms))
+def checker(loaded, name, **constraints):
+    return CandidateChecker(
+        loaded.client(name), loaded.snapshot.origin(name).skeleton, Constraints(**constraints)
+    )
 
 
-async def written(session, name, script, helpers=""):
-    at = bench(session, name)
+async def written(loaded, name, script, helpers=""):
+    at = checker(loaded, name)
     candidate, outcome = await polish(at, Candidate({0: script}, helpers))
     assert outcome.acceptable, outcome
-    (await fills.fill(session, name, at.setting, candidate, "test")).apply()
-    return session.blueprint[name].text
+    (await fills.fill(loaded, name, at.skeleton, candidate, "test")).apply()
+    return loaded.blueprint[name].text
 
 
 async def test_the_gate_stops_text_before_it_is_elaborated(project, opened):
@@ -66,8 +68,8 @@ async def test_the_gate_stops_text_before_it_is_elaborated(project, opened):
         "/-- takes the theorem's place -/",
         "theorem h : True := trivial /-",
     ]
-    async with opened("A.lean") as session:
-        at = bench(session, "t")
+    async with opened("A.lean") as loaded:
+        at = checker(loaded, "t")
         for candidate in [*(Candidate({0: p}) for p in proofs), *(Candidate({0: "rfl"}, h) for h in helpers)]:
             outcome = await at.check(candidate)
             assert outcome.errors and outcome.errors[0].startswith("Refused"), (candidate, outcome.errors)
@@ -106,19 +108,19 @@ async def test_a_check_sees_what_the_real_build_would(project, opened):
         theorem late : id step = step := rfl
         """,
     )
-    async with opened("A.lean") as session:
+    async with opened("A.lean") as loaded:
 
         async def errors(name, script):
-            return " ".join((await bench(session, name).check(Candidate({0: script}))).errors)
+            return " ".join((await checker(loaded, name).check(Candidate({0: script}))).errors)
 
         assert not await errors("dsimped", "dsimp")
         assert not await errors("uses_aux", "exact with_aux.aux")
         assert "changes what `pulls` declares" in await errors("pulls", "exact h")
-        assert not await errors(next(name for name in session.blueprint.nodes if "example" in name), "omega")
+        assert not await errors(next(name for name in loaded.blueprint.nodes if "example" in name), "omega")
         assert "terminat" in await errors("loops", "exact loops n")
         assert "Unknown" in await errors("early", "exact late ▸ rfl")
         with pytest.raises(Refused):
-            await written(session, "early", "exact step", "theorem step : 3 = 3 := rfl")
+            await written(loaded, "early", "exact step", "theorem step : 3 = 3 := rfl")
 
 
 async def test_what_is_written_is_short_laid_out_and_free_of_warnings(project, opened, launcher):
@@ -138,21 +140,21 @@ async def test_what_is_written_is_short_laid_out_and_free_of_warnings(project, o
         theorem each (b : Bool) : (b && b) = b := by cases b <;> sorry
         """
     project.write("A.lean", text)
-    async with opened("A.lean") as session:
-        assert (await written(session, "search", "skip\nsimp? [Nat.add_comm, Nat.mul_comm]")).endswith(
+    async with opened("A.lean") as loaded:
+        assert (await written(loaded, "search", "skip\nsimp? [Nat.add_comm, Nat.mul_comm]")).endswith(
             "by\n  simp only [Nat.add_comm]"
         )
-        assert (await written(session, "term", "exact hp")).endswith("⟨hp, hq⟩")
-        assert (await written(session, "argument", "exact Eq.refl n")).endswith("id (Eq.refl n)")
-        assert (await written(session, "unused", "exact Nat.le_succ n")).endswith(
+        assert (await written(loaded, "term", "exact hp")).endswith("⟨hp, hq⟩")
+        assert (await written(loaded, "argument", "exact Eq.refl n")).endswith("id (Eq.refl n)")
+        assert (await written(loaded, "unused", "exact Nat.le_succ n")).endswith(
             "by\n  have _ := h\n  exact Nat.le_succ n"
         )
         cases = "cases xs with\n| nil => rfl\n| cons => rfl"
-        assert (await written(session, "block", cases)).endswith(
+        assert (await written(loaded, "block", cases)).endswith(
             ":= by\n  cases xs with\n  | nil => rfl\n  | cons => rfl"
         )
-        assert "  · symm\n    exact" not in await written(session, "bullet", "symm\ntry exact rfl")
-        assert (await written(session, "each", "rfl")).endswith("cases b <;> rfl")
+        assert "  · symm\n    exact" not in await written(loaded, "bullet", "symm\ntry exact rfl")
+        assert (await written(loaded, "each", "rfl")).endswith("cases b <;> rfl")
     compiled = await asyncio.create_subprocess_exec(
         launcher.toolchain.program("lean"), project.root / "A.lean", stdout=-1
     )
@@ -173,8 +175,8 @@ async def test_a_checker_that_hangs_dies_or_swells_decides_nothing_and_is_replac
         theorem t : 1 = 1 := by sorry
         """,
     )
-    async with opened("A.lean", checker_memory_gib=0.8) as session:
-        at, good = bench(session, "t"), Candidate({0: "rfl"})
+    async with opened("A.lean", checker_memory_gib=0.8) as loaded:
+        at, good = checker(loaded, "t"), Candidate({0: "rfl"})
         assert (await at.check(good)).acceptable
         hung = await at.check(Candidate({0: "rfl\nhang"}), 0.1)
         swollen = await at.check(Candidate({0: "swell\nrfl"}))
@@ -193,22 +195,22 @@ async def test_only_what_a_change_affects_is_checked_again(project, opened):
         A="def f (n : Nat) := n + 1\ntheorem base (n : Nat) : n < f n := by simp [f]\ntheorem other : 1 = 1 := by decide\n",
         B="import P.A\ntheorem user : 3 < f 3 := base 3\ntheorem apart : 2 = 2 := by decide\n",
     )
-    async with opened(checkers=3) as session:
+    async with opened(checkers=3) as loaded:
         filed = []
-        file_verdicts = session.store.file_verdicts
-        session.store.file_verdicts = lambda verdicts: (filed.extend(verdicts), file_verdicts(verdicts))
+        file_verdicts = loaded.store.file_verdicts
+        loaded.store.file_verdicts = lambda verdicts: (filed.extend(verdicts), file_verdicts(verdicts))
 
         async def after(old, new):
             filed.clear()
             project.edit("P/A.lean", old, new)
-            await session.refresh()
+            await loaded.refresh()
             return len(filed), {
-                name: each.status for name, each in session.standings().items() if each.status != "proved"
+                name: each.status for name, each in loaded.standings().items() if each.status != "proved"
             }
 
-        setting = session.snapshot.modules["P.B"].source.setting
+        key = loaded.snapshot.modules["P.B"].source.checker_key
         assert await after("simp [f]", "sorry") == (1, {"base": "open", "user": "conditional"})
-        assert session.snapshot.modules["P.B"].source.setting == setting
+        assert loaded.snapshot.modules["P.B"].source.checker_key == key
         assert await after("n < f n", "n ≠ f n") == (2, {"base": "open", "user": "broken"})
         assert await after("n ≠ f n := by sorry", "n < f n := by simp [f]") == (0, {})
 
@@ -220,22 +222,22 @@ async def test_a_new_proof_or_lemma_starts_no_checker_downstream(project, opened
         B="import P.A\n" + hole("b"),
         C="import P.B\n" + hole("c") + "theorem late : id step = step := rfl\n",
     )
-    async with opened(checkers=1) as session:
-        pool, helper = session.workspace.pool, "theorem {} (n : Nat) : n < f n := Nat.lt_succ_self n".format
-        await bench(session, "a1").baseline()
+    async with opened(checkers=1) as loaded:
+        pool, helper = loaded.workspace.pool, "theorem {} (n : Nat) : n < f n := Nat.lt_succ_self n".format
+        await checker(loaded, "a1").baseline()
         started = pool.started
-        await written(session, "a1", "simp [f]")
-        await written(session, "a2", "exact below n", helper("below"))
+        await written(loaded, "a1", "simp [f]")
+        await written(loaded, "a2", "exact below n", helper("below"))
         assert pool.started == started
         with pytest.raises(Refused, match="late"):
-            await written(session, "a3", "exact step n", helper("step"))
+            await written(loaded, "a3", "exact step n", helper("step"))
         # The module between them is not compiled again, and the lemma is there all the same.
         started = pool.started
-        await written(session, "c", "exact below n")
-        assert (pool.started - started, session.standings()["c"].status) == (1, "proved")
+        await written(loaded, "c", "exact below n")
+        assert (pool.started - started, loaded.standings()["c"].status) == (1, "proved")
         project.edit("P/A.lean", "below (n : Nat) : n < f n", "below (n : Nat) (_h : 0 < n) : n < f n")
-        await session.refresh()
-        assert [session.standings()[name].status for name in ("a2", "b", "c")] == ["broken", "open", "broken"]
+        await loaded.refresh()
+        assert [loaded.standings()[name].status for name in ("a2", "b", "c")] == ["broken", "open", "broken"]
 
 
 async def test_a_file_reads_the_same_after_edits_as_afresh(project, opened):
@@ -261,17 +263,15 @@ async def test_a_file_reads_the_same_after_edits_as_afresh(project, opened):
         ("uses: a", "uses: f"),
         ("simp [f]", "sorry"),
     ]
-    async with opened("A.lean") as session:
+    async with opened("A.lean") as loaded:
         for old, new in edits:
             project.edit("A.lean", old, new)
-            await session.refresh()
-            session.store.remove(Fact, Fact.slot == "module A")
-            modules = await Reader(session.workspace, Forgetful(), print).read(
-                session.workspace.survey.texts, {}
-            )
-            kept, fresh = session.snapshot.modules["A"].reading, modules["A"].reading
+            await loaded.refresh()
+            loaded.store.remove(Fact, Fact.slot == "module A")
+            modules = await Reader(loaded.workspace, NoCache(), print).read(loaded.workspace.graph.texts, {})
+            kept, fresh = loaded.snapshot.modules["A"].reading, modules["A"].reading
             assert (kept.interface, kept.context) == (fresh.interface, fresh.context)
-            assert session.blueprint.nodes == Assembler().snapshot(modules).blueprint.nodes
+            assert loaded.blueprint.nodes == Assembler().snapshot(modules).blueprint.nodes
 
 
 async def test_a_theorem_that_matters_without_being_named_is_followed_across_modules(project, opened):
@@ -285,25 +285,25 @@ async def test_a_theorem_that_matters_without_being_named_is_followed_across_mod
         B="import P.A\ndef two : {n // f 1 = n} := ⟨2, by simp⟩\ntheorem also : f 1 = 2 := by simp\n",
         C="import P.A\nopen Only\n",
     )
-    async with opened() as session:
-        assert [session.standings()[name].status for name in ("two", "also")] == ["broken"] * 2
+    async with opened() as loaded:
+        assert [loaded.standings()[name].status for name in ("two", "also")] == ["broken"] * 2
         project.edit("P/A.lean", "f 1 = 3", "f 1 = 2")
-        await session.refresh()
-        assert [session.standings()[name].status for name in ("two", "also")] == ["conditional"] * 2
-        assert not session.blueprint.faults
+        await loaded.refresh()
+        assert [loaded.standings()[name].status for name in ("two", "also")] == ["conditional"] * 2
+        assert not loaded.blueprint.faults
         project.edit("P/A.lean", "Only.one", "Other.one")
-        await session.refresh()
-        assert "unknown namespace" in session.blueprint.faults[0]
+        await loaded.refresh()
+        assert "unknown namespace" in loaded.blueprint.faults[0]
 
 
 async def test_a_match_that_statements_share_across_modules_is_followed(project, opened):
     stated = "theorem {} (n : Nat) : (match n with | 0 => 1 | k + 1 => k + 1) ≠ 0 := by\n  sorry\n".format
     project.lake(A=stated("a"), B="import P.A\n" + stated("b"), C="import P.B\ntheorem c : 1 ≠ 0 := b 0\n")
-    async with opened() as session:
+    async with opened() as loaded:
         project.write("P/A.lean", "theorem a : True := trivial\n")
         project.edit("P/C.lean", "1 ≠ 0 := b 0", "2 ≠ 0 := b 2")
-        await session.refresh()
-        assert session.standings()["c"].status == "conditional"
+        await loaded.refresh()
+        assert loaded.standings()["c"].status == "conditional"
 
 
 async def test_the_language_server_answers_past_wide_letters(project, opened):
@@ -311,8 +311,8 @@ async def test_the_language_server_answers_past_wide_letters(project, opened):
         "A.lean",
         "/-- Twice. -/\ndef double (n : Nat) := n + n\ntheorem t (𝔞 : Nat) : /- 𝔽𝔽𝔽𝔽𝔽𝔽𝔽𝔽 -/ double 𝔞 = 𝔞 + 𝔞 := by\n  sorry\n",
     )
-    async with opened("A.lean") as session:
-        server, source = LanguageServer(session.workspace), session.snapshot.modules["A"].source
+    async with opened("A.lean") as loaded:
+        server, source = LanguageServer(loaded.workspace), loaded.snapshot.modules["A"].source
         try:
             assert "Twice." in await server.hover(source, 3, 39)
             assert await server.definition(source, 3, 39) == "A.lean:2"

@@ -2,8 +2,8 @@
 
 import textwrap
 
-from formalize.lean.bench import Terms
-from formalize.lean.counterexample import contradictory, negation, refute
+from formalize.lean.proving.candidates import Constraints
+from formalize.lean.proving.counterexample import contradictory, negation, refute
 
 DEFINITIONS = """
 inductive Tree (α : Type u) | leaf | node (l : Tree α) (x : α) (r : Tree α)
@@ -46,28 +46,30 @@ def module(statements):
     return DEFINITIONS + "".join(f"theorem t{i} {text} := by sorry\n" for i, text in enumerate(statements))
 
 
-def declaration(session, name):
-    return session.snapshot.origin(name).command.report.declarations[0]
+def declaration(loaded, name):
+    return loaded.snapshot.origin(name).command.report.declarations[0]
 
 
-async def disproof(session, name, seconds=20, **options):
-    terms = Terms(banned=dict.fromkeys(session.blueprint.unfinished, "is not proved"))
-    return await refute(session.desk(name), negation(declaration(session, name)), terms, seconds, **options)
+async def disproof(loaded, name, seconds=20, **options):
+    constraints = Constraints(banned=dict.fromkeys(loaded.blueprint.unfinished, "is not proved"))
+    return await refute(
+        loaded.client(name), negation(declaration(loaded, name)), constraints, seconds, **options
+    )
 
 
 async def test_the_smallest_counterexample_is_shown_in_the_statements_names(project, opened):
     project.write("A.lean", module(FALSE))
-    async with opened("A.lean") as session:
-        found = [await disproof(session, f"t{i}") for i in range(len(FALSE))]
+    async with opened("A.lean") as loaded:
+        found = [await disproof(loaded, f"t{i}") for i in range(len(FALSE))]
     assert [each and each[1] for each in found] == list(FALSE.values())
 
 
 async def test_no_true_statement_is_refuted(project, opened):
     project.write("A.lean", module(TRUE))
-    async with opened("A.lean") as session:
+    async with opened("A.lean") as loaded:
         for i in range(len(TRUE)):
-            assert await disproof(session, f"t{i}", 1.5) is None
-            assert await disproof(session, f"t{i}", quick=True) is None
+            assert await disproof(loaded, f"t{i}", 1.5) is None
+            assert await disproof(loaded, f"t{i}", quick=True) is None
 
 
 async def test_an_unproved_lemma_lends_nothing_to_a_disproof(project, opened):
@@ -79,17 +81,18 @@ async def test_an_unproved_lemma_lends_nothing_to_a_disproof(project, opened):
         theorem claim : secret = 2 := sorry
         """,
     )
-    async with opened("A.lean") as session:
-        assert await disproof(session, "claim") is None
+    async with opened("A.lean") as loaded:
+        assert await disproof(loaded, "claim") is None
 
 
 async def test_hypotheses_that_cannot_hold_are_noticed(project, opened):
     project.write(
         "A.lean", module(["(n : Nat) (h : 3 < n) (h' : n < 2) : n = 9", "(n : Nat) (h : 3 < n) : n = 9"])
     )
-    async with opened("A.lean") as session:
+    async with opened("A.lean") as loaded:
         found = [
-            await contradictory(session.desk(n), declaration(session, n), Terms(), 20) for n in ("t0", "t1")
+            await contradictory(loaded.client(n), declaration(loaded, n), Constraints(), 20)
+            for n in ("t0", "t1")
         ]
     assert found == [True, False]
 

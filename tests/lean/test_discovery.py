@@ -2,9 +2,9 @@
 
 import re
 
-from formalize.lean.automation import Lemmas
-from formalize.lean.bench import Bench, Terms
-from formalize.lean.discovery import discover
+from formalize.lean.proving.automation import Lemmas
+from formalize.lean.proving.candidates import CandidateChecker, Constraints
+from formalize.lean.proving.discovery import discover
 
 # Lean's library knows nothing of this type.
 STACK = """
@@ -27,9 +27,9 @@ end Stack
 PATIENT = {"FORMALIZE_AUTOMATION_SECONDS": "0.5", "FORMALIZE_SEARCH_SECONDS": "200"}
 
 
-async def discovered(session, name, taken=(), seconds=200):
-    bench = Bench(session.desk(name), session.snapshot.origin(name).setting, Terms())
-    return await discover(bench, Lemmas(), taken, seconds, lambda kind, text: None)
+async def discovered(loaded, name, taken=(), seconds=200):
+    checker = CandidateChecker(loaded.client(name), loaded.snapshot.origin(name).skeleton, Constraints())
+    return await discover(checker, Lemmas(), taken, seconds, lambda kind, text: None)
 
 
 def test_discovered_lemmas_become_nodes_and_the_file_builds_without_warnings(project, lake):
@@ -53,8 +53,8 @@ async def test_a_function_is_identified_with_the_librarys_under_a_name_that_is_f
         theorem swapped (a b c : Nat) : copies a (copies b c) = copies c (copies a b) := by sorry
         """,
     )
-    async with opened("A.lean") as session:
-        found = (await discovered(session, "swapped", taken=["Later.copies_eq_mul"])).candidate
+    async with opened("A.lean") as loaded:
+        found = (await discovered(loaded, "swapped", taken=["Later.copies_eq_mul"])).candidate
     assert found.helpers.startswith("theorem copies_eq_mul' (n m : Nat) : copies n m = n * m := by")
     assert found.helpers.count("theorem") == 1
 
@@ -78,8 +78,8 @@ async def test_a_conditional_lemma_is_found(project, opened):
           sorry
         """,
     )
-    async with opened("A.lean") as session:
-        found = (await discovered(session, "keeps")).candidate
+    async with opened("A.lean") as loaded:
+        found = (await discovered(loaded, "keeps")).candidate
     assert re.search(r"\(h : Tally.fits (\S+) (\S+) = false\) :\s+Tally.fits \2 \1 = true", found.helpers), (
         found
     )
@@ -99,9 +99,11 @@ async def test_a_failed_search_says_what_it_proved_and_where_it_was_stuck(projec
         theorem unknowable (xs : List Nat) : size xs ≤ load xs := by sorry
         """,
     )
-    async with opened("A.lean") as session:
-        found = await discovered(session, "unknowable", seconds=15)
+    async with opened("A.lean") as loaded:
+        found = await discovered(loaded, "unknowable", seconds=15)
         assert not found.candidate.proofs
         assert "theorem size_eq_length (xs : List Nat) : size xs = List.length xs" in found.proved
         assert "weight n + load xs" in found.stuck[0]
-        await Bench.for_text(session.desk("unknowable"), f"{found.stuck[0]} := sorry", Terms(), invented=True)
+        await CandidateChecker.for_text(
+            loaded.client("unknowable"), f"{found.stuck[0]} := sorry", Constraints(), invented=True
+        )

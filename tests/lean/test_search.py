@@ -18,12 +18,12 @@ theorem twirl_length (xs : List Nat) : (twirl xs).length = xs.length := sorry
 
 async def test_one_box_takes_names_patterns_and_plain_language(project, opened):
     project.write("A.lean", OWN)
-    async with opened("A.lean") as session:
+    async with opened("A.lean") as loaded:
 
         async def names(query, limit=10):
-            return [hit.name for hit in await search(session.workspace, session.snapshot, query, limit)]
+            return [hit.name for hit in await search(loaded.workspace, loaded.snapshot, query, limit)]
 
-        (hit,) = await search(session.workspace, session.snapshot, "List.length_map", 1)
+        (hit,) = await search(loaded.workspace, loaded.snapshot, "List.length_map", 1)
         assert (hit.name, hit.module, hit.own) == ("List.length_map", "Init.Data.List.Lemmas", False)
         assert ".length = " in hit.statement
         assert "Nat.gcd_dvd_left" in await names("GCD_dvd_l")
@@ -55,7 +55,7 @@ async def test_one_box_takes_names_patterns_and_plain_language(project, opened):
             "reverse_reverse": "List.reverse_reverse",
             "twirl_lenght": "twirl_length",
         }.items():
-            assert right in dict(await nearest_names(session.workspace, session.snapshot, wrong))
+            assert right in dict(await nearest_names(loaded.workspace, loaded.snapshot, wrong))
 
 
 def test_a_dependencys_built_modules_are_searched_though_not_imported(project, lake, tmp_path):

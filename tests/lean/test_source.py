@@ -3,9 +3,9 @@ from pathlib import PurePosixPath
 import pytest
 
 from formalize.core import patch
-from formalize.lean import source
-from formalize.lean.lakefile import Package
-from formalize.lean.project import units
+from formalize.lean.project import source
+from formalize.lean.project.lakefile import Package
+from formalize.lean.project.location import units
 
 
 def test_edits_keep_mixed_line_ends():

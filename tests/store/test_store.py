@@ -44,15 +44,15 @@ def test_a_database_of_the_first_format_opens_whole(project):
 
 async def test_a_state_folder_from_elsewhere_is_not_believed(project, opened):
     project.write("A.lean", "theorem t : 1 = 2 := by decide\n")
-    async with opened("A.lean") as session:
-        store = session.store
+    async with opened("A.lean") as loaded:
+        store = loaded.store
         store.change(Verdict, value='{"report": {}}')
         store.remove(Fact, Fact.slot == "module A")
         store.save(Request(action="configure", arguments='{"budget": 999}'))
         store.remember("installation", "", "another")
-    async with opened("A.lean") as session:
-        assert session.standings()["t"].status == "broken"
-        assert not session.store.rows(Request)
+    async with opened("A.lean") as loaded:
+        assert loaded.standings()["t"].status == "broken"
+        assert not loaded.store.rows(Request)
 
 
 def test_a_newer_database_is_refused(tmp_path):

@@ -1,0 +1,1 @@
+"""The roles: each is a prompt, some tools and a typed result."""

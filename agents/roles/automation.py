@@ -1,0 +1,72 @@
+"""The rungs that cost nothing."""
+
+from dataclasses import asdict, replace
+
+from ...core.ladder import Outcome, Rung
+from ...lean.proving.automation import automate
+from ...lean.proving.candidates import CandidateChecker
+from ...lean.proving.counterexample import refute
+from ...lean.proving.discovery import Discovery, discover
+from ...lean.proving.splice import Candidate
+from ...lean.runtime.program import Undecided
+from ..job import Job, Result
+from ..link import Link
+
+TESTING_SECONDS = 2
+
+
+async def _refuted(link: Link, job: Job, seconds: float, quick: bool = False) -> bool:
+    constraints = replace(job.constraints, banned=job.unproved)
+    if not (
+        job.negation and (disproof := await refute(link.client, job.negation, constraints, seconds, quick))
+    ):
+        return False
+    await link.call("refute", candidate=asdict(disproof[0]), counterexample=disproof[1])
+    return True
+
+
+async def _closes_all(link: Link, job: Job, found: Candidate) -> Result | None:
+    """Hands in what was found, even if that is only some of the holes."""
+    if not found.proofs:
+        return None
+    outcome = Outcome(await link.call("offer", candidate=asdict(found)))
+    return Result(outcome) if len(found.proofs) == len(job.skeleton.holes) else None
+
+
+async def _automation(link: Link, job: Job, checker: CandidateChecker) -> Result:
+    if await _refuted(link, job, TESTING_SECONDS, quick=True):
+        return Result(Outcome.REFUTED)
+    failure = Result(Outcome.FAILED, f"automation found no proof within {job.seconds:.0f} s")
+    try:
+        if result := await _closes_all(
+            link, job, await automate(checker, job.lemmas, job.seconds, link.note)
+        ):
+            return result
+    except Undecided as error:
+        failure = Result(Outcome.UNDECIDED, str(error))
+    return Result(Outcome.REFUTED) if await _refuted(link, job, TESTING_SECONDS) else failure
+
+
+def _diagnosis(found: Discovery, seconds: float) -> str:
+    sections = {
+        "Proved on the way, and not written:": found.proved[:8],
+        "Passed every test, but not proved:": found.conjectured[:4],
+        "The nearest inductions were stuck at:": found.stuck[:2],
+    }
+    told = ["\n".join([title, *items]) for title, items in sections.items() if items]
+    return "\n\n".join([f"automation and lemma discovery found no proof within {seconds:.0f} s", *told])
+
+
+async def _search(link: Link, job: Job, checker: CandidateChecker) -> Result:
+    found = await discover(checker, job.lemmas, job.brief.taken, job.seconds, link.note)
+    if result := await _closes_all(link, job, found.candidate):
+        return result
+    if found.undecided:
+        return Result(Outcome.UNDECIDED, found.undecided)
+    leads = (*found.conjectured[:4], *found.stuck[:2], *found.proved[:4])
+    return Result(Outcome.FAILED, _diagnosis(found, job.seconds), leads)
+
+
+async def without_model(link: Link, job: Job) -> Result:
+    checker = CandidateChecker(link.client, job.skeleton, job.constraints)
+    return await (_search if job.rung == Rung.SEARCH else _automation)(link, job, checker)

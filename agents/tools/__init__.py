@@ -1,0 +1,1 @@
+"""The Lean tools, for the built-in prover and for outside agents."""

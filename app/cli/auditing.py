@@ -1,0 +1,142 @@
+"""`audit`."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ...core.audit import Expectation
+from ...core.errors import Problem
+from ...core.node import STANDARD_AXIOMS
+from ...lean.project.location import Location
+from .shell import (
+    AllowAxiom,
+    AllowNative,
+    PathArgument,
+    current_board,
+    emit,
+    initialised,
+    require_writable,
+    run,
+    say,
+    settings_for,
+    write,
+)
+
+if TYPE_CHECKING:
+    from ..reports.report import Report
+
+commands = typer.Typer()
+
+
+class AuditFormat(StrEnum):
+    text = "text"
+    json = "json"
+    md = "md"
+    html = "html"
+
+
+def _module_file(location: Location, module: str) -> Path:
+    from ...lean.project.lakefile import name_parts
+
+    ending = "/".join(name_parts(str(module))) + ".lean"
+    found = [file for file in location.files() if file == ending or file.endswith(f"/{ending}")]
+    if not found:
+        raise Problem(f"The comparator configuration names the module {module}, which {location.root} lacks.")
+    return location.root / min(found, key=len)
+
+
+async def _report(
+    path: Path | None, against: str, since: str, names: list[str], flags: dict[str, Any]
+) -> Report:
+    from ...core.blueprint import resolve
+    from ...lean.audit.originals import Comparison, read_original
+    from ...lean.runtime.launcher import Launcher
+    from ...store.store import Store
+    from ..run import auditing
+
+    configuration = next(
+        (Path(each) for each in (against, path) if each and str(each).endswith(".json")), None
+    )
+    if configuration:
+        comparison = Comparison.read(configuration)
+        configured = Location.find(path if path and path != configuration else configuration.resolve().parent)
+        path, against = (
+            _module_file(configured, comparison.solution),
+            str(_module_file(configured, comparison.challenge)),
+        )
+        names = names or [str(name) for name in comparison.theorems]
+        flags["allow_axioms"] = [
+            *(flags["allow_axioms"] or ()),
+            *sorted(set(map(str, comparison.axioms)) - STANDARD_AXIOMS),
+        ]
+        flags["refuse_axioms"] = sorted(STANDARD_AXIOMS - set(map(str, comparison.axioms)))
+    location = Location.find(path) if path else initialised()
+    settings = settings_for(location, **flags)
+    launcher = await Launcher.create(location.root, say)
+    launcher.sandbox.require("Building the audited files", settings.unsandboxed)
+    async with contextlib.AsyncExitStack() as stack:
+        store = board = None
+        if against:
+            original = await read_original(location, against, names, launcher, settings.limits, say)
+            order = auditing.AuditOrder(
+                replace(location, lender=original.lender), original.expectations, against=against
+            )
+            order = replace(order, watched=original.unfinished, since=against)
+        elif Store.exists(location.state):
+            store, board = await stack.enter_async_context(current_board(location, settings))
+            for index, name in enumerate(names):
+                with contextlib.suppress(Problem):
+                    names[index] = resolve(name, board.cards)
+            order = auditing.anchored(location, store, board, names or None)
+        else:
+            order = auditing.AuditOrder(location, [Expectation(name) for name in names] or None)
+        if since:
+            earlier = await read_original(location, since, [], launcher, settings.limits, say)
+            order = replace(order, watched=earlier.unfinished, since=since)
+        return await auditing.report(order, settings, launcher, store, board, say)
+
+
+@commands.command()
+def audit(
+    path: PathArgument = None,
+    against: Annotated[
+        str,
+        typer.Option(
+            metavar="ORIGINAL", help="A file, a folder, a git revision or a comparator configuration."
+        ),
+    ] = "",
+    target: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Audit this declaration.")] = None,
+    since: Annotated[
+        str, typer.Option(metavar="REV", help="Report what became proved since this revision.")
+    ] = "",
+    form: Annotated[
+        AuditFormat | None, typer.Option("--format", help="The default follows the name of the output.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write the report here.")
+    ] = None,
+    allow_axiom: AllowAxiom = None,
+    allow_native: AllowNative = False,
+    time_limit: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Give up, with status 2, after this long.")
+    ] = None,
+) -> None:
+    """Check a fresh build's statements, proofs and axioms."""
+    from ..reports.formats import FORMATS
+
+    if output:
+        require_writable(output)
+    flags = {"allow_axioms": allow_axiom, "allow_native": allow_native, "audit_seconds": time_limit}
+    report = run(_report(path, against, since, list(target or ()), flags))
+    text = FORMATS.get(form or (output.suffix[1:] if output else ""), FORMATS["text"])(report)
+    if output:
+        write(output, text)
+        text = FORMATS["text"](report).partition("\n")[0] + f"\nThe report is in {output}.\n"
+    emit(text)
+    raise typer.Exit(0 if report.audit.passed else 1)

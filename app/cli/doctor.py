@@ -1,0 +1,121 @@
+"""`doctor`."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import typer
+
+from ...core.errors import NoProject, Problem
+from ...core.text import counted
+from ...lean.project.location import Location
+from .shell import PathArgument, run, say, show
+
+commands = typer.Typer()
+# Whether all is well (None for a remark), and what to say.
+Finding = tuple[bool | None, str]
+
+
+def _toolchain(location: Location | None) -> Finding:
+    from ...lean.runtime import toolchain
+
+    folder = location.root if location else Path.cwd()
+    if found := toolchain.installed(folder):
+        tested = "" if found.version == toolchain.TESTED else f" formalize is tested on {toolchain.TESTED}."
+        return True, f"Lean {found.version} from {found.origin}, in {found.prefix}.{tested}"
+    wanted = toolchain.pinned(folder) or "Lean"
+    return (
+        None,
+        f"{wanted} is not installed. Install elan, or let the first run fetch it from conda-forge (740 MiB).",
+    )
+
+
+def _sandbox(_: Location | None) -> Finding:
+    from ...lean.runtime import sandbox
+
+    if (found := sandbox.installed()) is None:
+        return (
+            None,
+            "bubblewrap is not installed. Install it, or let the first run fetch it from conda-forge (2 MiB).",
+        )
+    if found.program:
+        return True, f"{found.program} starts."
+    return False, f"{found.obstacle} Until then models and `audit` need FORMALIZE_UNSANDBOXED=1."
+
+
+def _key(location: Location | None) -> Finding:
+    from ..project.settings import load
+    from ..run.budget import require_limit
+
+    settings = load(location and location.root, {}, say)
+    if not (roles := settings.roles()):
+        return (
+            None,
+            "The model is `none`."
+            if settings.model == "none"
+            else "None is set, so only automation runs. Set ANTHROPIC_API_KEY to use a model.",
+        )
+    require_limit(settings, {model.name for model in roles.values()})
+    return (
+        True,
+        f"One is set (it was not tried). The prover is {roles['prover'].name}, with ${settings.budget:.2f} a command.",
+    )
+
+
+def _project(location: Location | None) -> Finding:
+    from ...lean.checker.pool import Limits
+    from ...lean.project.workspace import temporary_workspace
+    from ...lean.runtime import sandbox, toolchain
+    from ...lean.runtime.launcher import Launcher
+    from ...store.store import Store
+    from ..project.lock import is_supervised
+
+    if location is None:
+        return None, "There is none here. Run `formalize doctor PATH`, or try `formalize demo`."
+    chain, box = toolchain.installed(location.root), sandbox.installed()
+    if not (chain and box):
+        return None, f"{location.root} can be read once Lean and the sandbox are installed."
+
+    async def modules() -> int:
+        async with temporary_workspace(
+            location, Launcher(chain, box, say, location.root), Limits(), ()
+        ) as workspace:
+            return len(workspace.graph.texts)
+
+    found = run(modules())
+    if initialised := Store.exists(location.state):
+        Store(location.state, thorough=True).close()
+    state = (
+        "A run is going on."
+        if is_supervised(location)
+        else "It is initialised."
+        if initialised
+        else "Next: `formalize prove`."
+    )
+    return (
+        True,
+        f"{location.root}, {'a Lake project of ' if location.is_lake else ''}{counted(found, 'file')}. {state}",
+    )
+
+
+@commands.command()
+def doctor(path: PathArgument = None) -> None:
+    """Check the toolchain, the sandbox, the key and the project. It installs nothing."""
+    try:
+        location = Location.find(path)
+    except NoProject:
+        location = None
+    checks: dict[str, Callable[[Location | None], Finding]] = {
+        "Toolchain": _toolchain,
+        "Sandbox": _sandbox,
+        "Key": _key,
+        "Project": _project,
+    }
+    healthy = True
+    for title, check in checks.items():
+        try:
+            well, text = check(location)
+        except Problem as problem:
+            well, text = False, str(problem)
+        healthy &= well is not False
+        show(f"{'·' if well is None else '✓' if well else '✗'} {title}: {text}")
+    raise typer.Exit(0 if healthy else 1)

@@ -1,0 +1,168 @@
+"""What every command shares: its streams, its options, and how it reaches the project."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import os
+import signal
+import sys
+from collections.abc import AsyncGenerator, Coroutine
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+from ...core.errors import Problem
+from ...core.text import visible
+from ...lean.project.location import STATE, Location
+
+if TYPE_CHECKING:
+    from ...store.store import Store
+    from ..actions import Answer
+    from ..project.board import Board
+    from ..project.settings import Settings
+
+Value = TypeVar("Value")
+OWN_FILES = ("lakefile.toml", "lake-manifest.json", "lean-toolchain", "formalize.toml")
+
+PathArgument = Annotated[
+    Path | None,
+    typer.Argument(help="A Lake project, a file in one, or a lone .lean file.", show_default=False),
+]
+NodeArgument = Annotated[str, typer.Argument(help="A full Lean name, or an unambiguous end of one.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would be done, and change no Lean file.")]
+ModelOption = Annotated[
+    str | None, typer.Option("--model", metavar="ID|none", help="The model, or none for automation alone.")
+]
+BudgetOption = Annotated[
+    float | None, typer.Option(metavar="USD", help="The most that this command may spend (default 5).")
+]
+Workers = Annotated[int | None, typer.Option(metavar="N", help="How many provers work at once (default 4).")]
+TokenLimit = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="The most tokens for this command. A model with no known price needs it."),
+]
+AllowAxiom = Annotated[
+    list[str] | None, typer.Option("--allow-axiom", metavar="NAME", help="Permit a further axiom.")
+]
+AllowNative = Annotated[bool, typer.Option("--allow-native", help="Permit native_decide and bv_decide.")]
+
+
+def say(text: str) -> None:
+    """Progress. A terminal that has been closed does not stop the work from ending properly."""
+    with contextlib.suppress(OSError):
+        print(visible(text), file=sys.stderr, flush=True)
+
+
+def show(text: str) -> None:
+    emit(f"{visible(text)}\n")
+
+
+def emit(text: str) -> None:
+    """A reader that stops early, as `head` does, does not change the exit status."""
+    try:
+        print(text, end="", flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def run(work: Coroutine[Any, Any, Value]) -> Value:
+    """Ctrl-C, `kill` and a closed terminal all cancel the work, which then cleans up."""
+
+    async def main() -> Value:
+        task = asyncio.ensure_future(work)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+        return await task
+
+    try:
+        return asyncio.run(main())
+    except asyncio.CancelledError:
+        say("Stopped. The next run carries on from here.")
+        raise typer.Exit(130) from None
+
+
+def model_flags(model: str | None, budget: float | None, token_limit: int | None) -> dict[str, Any]:
+    """The settings that every command that can spend takes as options."""
+    return {"model": model, "budget": budget, "token_limit": token_limit}
+
+
+def settings_for(location: Location, **flags: Any) -> Settings:
+    from ..project.settings import load
+
+    return load(location.root, flags, say)
+
+
+def require_writable(file: Path) -> None:
+    """For a report or an export, before the work that makes it."""
+    if file.is_dir():
+        raise Problem(f"{file} is a folder. Name a file to write.")
+    if file.suffix == ".lean" or file.name in OWN_FILES:
+        raise Problem(f"{file} would be a file of the project itself. Name another file to write.")
+    if blocker := next((each for each in file.parents if each.is_file()), None):
+        raise Problem(f"{file} cannot be written, since {blocker} is not a folder.")
+
+
+def write(file: Path, text: str) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text, encoding="utf-8")
+
+
+def initialised() -> Location:
+    from ...store.store import Store
+
+    location = Location.find(None)
+    if not Store.exists(location.state) and any(location.state.glob("damaged-*")):
+        raise Problem(f"The database in {STATE} was set aside. Restore it, or run `formalize init`.")
+    return location
+
+
+@contextlib.asynccontextmanager
+async def current_board(location: Location, settings: Settings) -> AsyncGenerator[tuple[Store, Board]]:
+    """The blueprint as the files now stand: a running supervisor's, or read afresh."""
+    from ...store.store import Store
+    from ..project.board import Board
+    from ..project.lock import Supervised, is_supervised
+    from ..project.project import open_project
+
+    while True:
+        board = Board()
+        if not is_supervised(location):
+            with contextlib.suppress(Supervised):
+                async with open_project(location, settings, say) as project:
+                    board = project.board()
+                break
+        elif Store.exists(location.state):
+            with contextlib.closing(Store(location.state)) as store:
+                board.follow(store)
+            if board.run.phase not in ("reading", "stopped"):
+                break
+        await asyncio.sleep(0.2)
+    with contextlib.closing(Store(location.state)) as store:
+        yield store, board
+
+
+async def act(
+    name: str, flags: dict[str, Any] | None = None, location: Location | None = None, /, **arguments: Any
+) -> Answer:
+    """Has the running supervisor perform an action or, with none, does it here."""
+    from ...store.store import Store
+    from ..actions import queue
+    from ..project.lock import Supervised, is_supervised
+    from ..project.project import open_project
+    from ..run.scope import Scope
+    from ..run.supervisor import Supervisor
+
+    location = location or initialised()
+    with contextlib.suppress(Supervised):
+        async with open_project(location, settings_for(location, **(flags or {})), say) as project:
+            supervisor = Supervisor(project, Scope(), paused=True)
+            try:
+                return await queue.perform(supervisor, name, arguments)
+            finally:
+                await supervisor.close()
+    with contextlib.closing(Store(location.state)) as store:
+        return await queue.send(store, lambda: is_supervised(location), name, **arguments)

@@ -1,1 +1,0 @@
-"""Provers and their checkers on the workers of a Dask cluster."""

@@ -1,0 +1,1 @@
+"""Papers and LaTeX blueprints, and the way from a paper to targets."""

@@ -1,0 +1,52 @@
+"""Lets a person's LaTeX blueprint guide the provers. It is never imposed on their Lean."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...core.errors import Problem
+from ...core.text import counted
+from ...lean.project.snapshot import GUIDES
+from . import blueprints
+
+if TYPE_CHECKING:
+    from ..project.project import Project
+
+
+async def adopt(project: Project, file: Path) -> str:
+    from . import latex
+
+    paper, workspace, snapshot = latex.read(file), project.workspace, project.snapshot
+    own = {node.lean_name for node in project.blueprint.nodes.values()}
+
+    async def unknown(names: list[str]) -> list[str]:
+        # A field or a constructor belongs to a node.
+        if not (names := [name for name in names if name.rpartition(".")[0] not in own]):
+            return []
+        imports = {name for module in snapshot.modules.values() for name in module.source.header.imports}
+        program = await workspace.graph.program("Checker", lean_path=workspace.graph.dependencies.lean_path)
+        try:
+            modules = sorted(imports - workspace.graph.units.keys())
+            return (
+                await program.ask("unknown", workspace.limits.read_seconds, modules=modules, names=names)
+            )["names"]
+        finally:
+            await program.close()
+
+    found, graph = await blueprints.guides(paper, project.blueprint, unknown), blueprints.graph(paper)
+    project.store.remember("guides", "", GUIDES.dump_json(found).decode())
+    await project.read()
+    sizes = f"{counted(len(graph), 'statement')} and {counted(graph.number_of_edges(), 'edge')}"
+    return f"Read {sizes} from {file.name}, which guide {counted(len(found), 'declaration')}."
+
+
+async def discover(project: Project) -> None:
+    """Any command takes up the project's blueprint once. A fault in it does not stand in the way of proving."""
+    file = blueprints.main_file(project.location.root)
+    if file and not project.location.file and project.store.recall("guides") is None:
+        try:
+            project.say(await adopt(project, file))
+        except Problem as problem:
+            project.store.remember("guides", "", "{}")
+            project.say(f"The blueprint is not used until `formalize init` can read it: {problem}")

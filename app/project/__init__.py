@@ -1,0 +1,1 @@
+"""The open project: its lock, settings, snapshot, targets and watcher."""

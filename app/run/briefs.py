@@ -1,0 +1,216 @@
+"""What each rung is told about its node."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain, takewhile
+
+from ...agents.job import Brief, Item, Job, Model
+from ...core.agenda import Situation, Task
+from ...core.ladder import Outcome, Rung
+from ...core.node import Node, Status
+from ...core.text import clip
+from ...lean.project.snapshot import LISTED
+from ...lean.proving.automation import Lemmas
+from ...lean.proving.candidates import Constraints
+from ..project.project import Project
+from ..revisions import fills, plans
+
+# Characters of definitions, and how many of the project's other theorems, a model is shown.
+DEFINITIONS, KNOWN = 40_000, 25
+RELEVANT = 300
+
+
+def _unproved(project: Project, situation: Situation, name: str) -> list[Node]:
+    """Of the nodes that its proof or its disproof can see."""
+    return project.blueprint.ordered(
+        situation.standings.unproved.intersection(project.snapshot.within_sight(name))
+    )
+
+
+def constraints(project: Project, situation: Situation, task: Task) -> Constraints:
+    blueprint, node = project.blueprint, project.blueprint[task.node]
+    banned = dict.fromkeys(situation.standings.unsound(), "is broken or false, or rests on something that is")
+    banned |= dict.fromkeys(blueprint.affected(task.without), "has no proof in sight")
+    if situation.by_agent(node.name) or any(map(situation.by_agent, node.listed)):
+        others = blueprint.unfinished.intersection(project.snapshot.within_sight(node.name))
+        banned = (
+            dict.fromkeys(others - blueprint.under(node.parents), "is neither proved nor a parent") | banned
+        )
+    theorems = {
+        other.lean_name: banned[other.name]
+        for other in blueprint.ordered(banned)
+        if other.kind == "theorem" and other is not node
+    }
+    return Constraints(project.settings.policy, theorems, project.settings.check_seconds)
+
+
+def _relevant(project: Project, node: Node) -> list[Node]:
+    """Earlier theorems about what the node is about, its parents and the nearest first."""
+    blueprint, earlier = project.blueprint, project.snapshot.earlier(node.name)[::-1]
+    subjects = blueprint.definitions(node.name) | set(node.about)
+    parents = set(node.parents)
+
+    def nearest_first() -> Iterator[Node]:
+        return map(blueprint.nodes.__getitem__, earlier)
+
+    found = chain(
+        (blueprint[name] for name in filter(parents.__contains__, earlier)),
+        (other for other in nearest_first() if subjects.intersection(other.about)) if subjects else (),
+        (
+            other
+            for other in takewhile(lambda other: other.module == node.module, nearest_first())
+            if not other.about
+        ),
+    )
+    theorems: dict[str, Node] = {}
+    for other in takewhile(lambda _: len(theorems) < RELEVANT, found):
+        if other.kind == "theorem":
+            theorems[other.name] = other
+    return list(theorems.values())
+
+
+def _lemmas(project: Project, node: Node, banned: dict[str, str], unproved: list[Node]) -> Lemmas:
+    usable = [other for other in _relevant(project, node) if other.lean_name not in banned]
+    pending = {other.name for other in unproved}
+    own = {node.lean_name, *node.uses}
+    return Lemmas(
+        tuple(other.lean_name for other in usable if other.name not in pending),
+        tuple(other.lean_name for other in usable if other.name in pending),
+        tuple(
+            other.lean_name for other in unproved if other.kind == "theorem" and other.lean_name not in own
+        ),
+    )
+
+
+def _history(project: Project, node: Node) -> tuple[str, ...]:
+    told: list[str] = []
+    for attempt in project.history.of(node.name):
+        leads = "\n\n".join(json.loads(attempt.leads))
+        if attempt.outcome == Outcome.REFUTED and attempt.question == node.question:
+            told.append(f"The statement is refuted, by a disproof that Lean has checked: {attempt.diagnosis}")
+        elif attempt.outcome == Outcome.FAILED and (Rung(attempt.rung).paid or leads):
+            who = "first attempt" if attempt.rung == Rung.DIRECT else attempt.rung
+            suggested = f"\nIt suggests these lemmas:\n```lean\n{clip(leads, 2500)}\n```" if leads else ""
+            told.append(f"The {who} ended with: {clip(attempt.diagnosis, 2500)}{suggested}")
+    return tuple(told[-3:])
+
+
+async def brief(project: Project, situation: Situation, task: Task, banned: dict[str, str]) -> Brief:
+    blueprint, history, node = project.blueprint, project.history, project.blueprint[task.node]
+    source = project.snapshot.origin(node.name).module.source
+    plan = blueprint.ordered(situation.plan(node.name)) if task.rung == Rung.REFINER else []
+    parents = [blueprint[name] for name in blueprint.parents(node.name) if blueprint[name].kind == "theorem"]
+    parents = [parent for parent in parents if parent.name not in task.without]
+    alone = task.rung in (Rung.PROVER, Rung.AGENT, Rung.PARTNER) and situation.by_agent(node.name)
+    known = (
+        []
+        if alone
+        else [n for n in _relevant(project, node) if n.lean_name not in banned and n not in (*parents, *plan)]
+    )
+    shown = [*parents, *known[:KNOWN]]
+    # Lean's own rendering has the section variables that the text lacks.
+    reply = await project.client(node.name)(
+        "signatures", 60, {"text": "", "names": [n.lean_name for n in shown]}
+    )
+    signatures = dict(zip((n.name for n in shown), reply["signatures"], strict=True))
+
+    def stated(other: Node) -> Item:
+        text = f"theorem {signatures[other.name]}" if signatures[other.name] else other.statement
+        status = "" if situation.status(other.name) == Status.PROVED else "not proved yet, and you may use it"
+        return Item(other.name, clip(text, 2000), other.prose.partition("\n\nProof sketch:")[0], status)
+
+    def planned(other: Node) -> Item:
+        standing = situation.standings[other.name]
+        status = {Status.OPEN: "not tried yet", Status.CONDITIONAL: "proved from its parents"}.get(
+            standing.status
+        )
+        diagnosis = (
+            "\n".join(_history(project, other)[-1:]) if standing.status == Status.STUCK else standing.reason
+        )
+        return Item(
+            other.name,
+            other.statement
+            if other.kind == "theorem" and situation.by_agent(other.name)
+            else LISTED.sub("", other.text),
+            other.prose if situation.by_agent(other.name) and other.kind == "theorem" else "",
+            status or standing.status,
+            situation.by_agent(other.name),
+            tuple(p for p in blueprint.parents(other.name) if blueprint[p].kind == "theorem"),
+            diagnosis if standing.status in (Status.STUCK, Status.REFUTED) else "",
+        )
+
+    reached = blueprint.ordered(
+        {d for other in (node, *parents, *plan) for d in blueprint.definitions(other.name)}
+    )
+    room = DEFINITIONS // max(1, min(len(reached), 60))
+    definitions = {other.text: Item(other.name, clip(other.text, max(room, 600))) for other in reached[-60:]}
+    imports = {
+        name
+        for each in (source, *(m.source for m in source.visible.values()))
+        for name in each.header.imports
+    }
+    sketches = [f"The plan's sketch: {note.text}" for note in history.notes(node.name, "sketch")[-1:]]
+    sketches += (
+        [f"The blueprint says: {clip(node.prose, 4000)}"]
+        if node.prose and node.prose[:20] not in node.text and not alone
+        else []
+    )
+    sketches += [f"The blueprint's proof: {clip(node.sketch, 12_000)}"] if node.sketch else []
+    hints = [note.text for other in plan or [node] for note in history.notes(other.name, "hint")]
+    return Brief(
+        node.name,
+        lean=project.workspace.launcher.toolchain.version,
+        imports=tuple(dict.fromkeys(source.header.imports)),
+        mathlib=any(name.startswith("Mathlib") for name in imports),
+        prose=node.prose,
+        definitions=tuple(definitions.values()),
+        parents=tuple(map(stated, parents)),
+        known=tuple(map(stated, known[:KNOWN])),
+        hints=(*sketches, *(f"From the operator: {hint}" for hint in hints)),
+        history=_history(project, node),
+        advice=tuple(
+            f"{'Question' if note.kind == 'question' else 'You'}: {note.text}"
+            for note in history.notes(node.name, "question", "advice")[-12:]
+        ),
+        source=next((note.text for note in reversed(history.notes(node.name, "source"))), ""),
+        plan=tuple(map(planned, plan)),
+        rounds=tuple(
+            f"{note.kind}: {note.text}"
+            for note in history.notes(node.name, "drift", "source gap", "too hard")
+        ),
+    )
+
+
+async def job(
+    project: Project, situation: Situation, task: Task, models: dict[str, Model], seconds_left: float
+) -> Job:
+    settings, node = project.settings, project.blueprint[task.node]
+    agreed, pending = constraints(project, situation, task), _unproved(project, situation, node.name)
+    unproved = {other.lean_name: plans.UNPROVED for other in pending}
+    seconds = (
+        min(settings.search_seconds, seconds_left - 3)
+        if task.rung == Rung.SEARCH
+        else settings.automation_seconds
+    )
+    negation = "" if task.without else plans.negation(project.snapshot, node.name, unproved)
+    lemmas = _lemmas(project, node, agreed.banned, pending)
+    if task.rung.paid:
+        told = await brief(project, situation, task, agreed.banned)
+    else:
+        told = Brief(node.name, taken=tuple(project.blueprint.nodes) if task.rung == Rung.SEARCH else ())
+    return Job(
+        task.rung,
+        told,
+        await fills.skeleton_of(project, node.name)
+        if task.rung != Rung.REFINER
+        else project.snapshot.origin(node.name).skeleton,
+        agreed,
+        lemmas,
+        negation,
+        unproved,
+        max(seconds, 1),
+        settings.direct_turns if task.rung == Rung.DIRECT else settings.turns,
+        settings.informal_rounds,
+        settings.informal_agreement,
+        models,
+    )

@@ -1,0 +1,117 @@
+"""Outside agents at work on nodes, with the built-in prover's own tools."""
+
+import asyncio
+import json
+import os
+import sys
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ...agents.job import Result
+from ...agents.link import Link
+from ...agents.loop import Agent, Done, Tool, render
+from ...agents.roles.prover import Prover
+from ...agents.tools.lean_tools import LeanTools
+from ...core.errors import Problem
+from ...core.ladder import Outcome
+from ...lean.proving.candidates import CandidateChecker
+from ...lean.proving.splice import Candidate
+from ...lean.runtime.process import Child
+from .service import ProverService
+
+ENDINGS = {
+    Outcome.WRITTEN: "It is proved, and written into the file.",
+    Outcome.FOUND: "It is proved. The write waits for the operator.",
+    Outcome.REFUTED: "Lean has checked the disproof.",
+}
+
+
+class _Direct(Link):
+    """A line to a desk in the same process."""
+
+    def __init__(self, client: ProverService) -> None:
+        super().__init__(len)
+        self._desk = client
+
+    def note(self, kind: str, text: str) -> None:
+        if text:
+            self._desk.note(kind, self._desk.project.settings.without_secrets(text))
+
+    async def call(self, method: str, /, **arguments: object) -> Any:
+        return await self._desk.method(method)(**arguments)
+
+
+class OutsideAgent:
+    def __init__(self, client: ProverService) -> None:
+        self.client, self._link = client, _Direct(client)
+        job, link = client.job, self._link
+
+        async def deliver(candidate: Candidate) -> str:
+            return await link.call("offer", candidate=asdict(candidate))
+
+        prover = Prover(
+            Agent(link, job),
+            LeanTools(link, job, CandidateChecker(link.client, job.skeleton, job.constraints), deliver),
+        )
+        self.tools: dict[str, Tool] = {tool.name: tool for tool in prover.tools(advisers=True)}
+        # Its diagnosis, if it gave up.
+        self.result: Result | None = None
+
+    def task(self) -> tuple[str, str]:
+        job = self.client.job
+        return render("prover", brief=job.brief, skeleton=job.skeleton, hint="", direct=False, allowed=0)
+
+    async def use(self, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
+        """The result, and whether it is an error."""
+        self._link.note("call", f"{name}\n{json.dumps(arguments, ensure_ascii=False, indent=1)}")
+        result, failed = await self.tools[name].call(arguments)
+        if isinstance(result, Done):
+            self.result = result.value if isinstance(result.value, Result) else None
+            result = "The diagnosis is recorded." if self.result else ENDINGS[Outcome(result.value)]
+        result += "".join(f"\n\nA hint from the operator: {hint}" for hint in await self.client.hints())
+        self._link.note("error" if failed else "result", result)
+        return result, failed
+
+    async def by_command(self) -> Result:
+        """Runs the user's `prover_command` in an empty folder, with the task on its standard input."""
+        project, name = self.client.project, self.client.attempt.node
+        words = ["-P", "-m", "formalize.app", "mcp", str(project.location.root), "--node", name]
+        ours = {
+            key: value for key, value in os.environ.items() if key in ("FORMALIZE_CONFIG", "FORMALIZE_CACHE")
+        }
+        server = {"command": sys.executable, "args": words, "env": ours}
+        with tempfile.TemporaryDirectory(prefix="formalize-agent-") as folder:
+            (config := Path(folder, "mcp.json")).write_text(json.dumps({"mcpServers": {"formalize": server}}))
+            holes = {
+                "{mcp_config}": str(config),
+                "{mcp_command}": json.dumps(sys.executable),
+                "{mcp_args}": json.dumps(words),
+            }
+            command = list(project.settings.prover_command)
+            for hole, value in holes.items():
+                command = [word.replace(hole, value) for word in command]
+            child = await Child.start(command, os.environ, Path(folder))
+            child.stdin.write(
+                "\n\n".join([*self.task(), "Use the tools of the MCP server `formalize`."]).encode()
+            )
+            child.stdin.close()
+            last = ""
+            try:
+                async with asyncio.timeout(project.settings.command_seconds):
+                    while line := await child.stdout.readline():
+                        self._link.note("agent says", last := line.decode(errors="replace"))
+                    code = await child.process.wait()
+            except TimeoutError:
+                return Result(
+                    Outcome.FAILED, f"proof too hard: no proof in {project.settings.command_seconds:.0f} s"
+                )
+            finally:
+                await child.close()
+        if code and not self.result and self.client.attempt.outcome == Outcome.RUNNING:
+            told = project.settings.without_secrets(last.strip())
+            raise Problem(f"`prover_command` ({command[0]}) ended with status {code}: {told}")
+        return self.result or Result(
+            Outcome.FAILED, "proof too hard: the agent ended without a proof or a diagnosis"
+        )

@@ -1,1 +1,0 @@
-"""Papers and blueprints that people wrote."""

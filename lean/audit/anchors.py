@@ -1,0 +1,70 @@
+"""What the given nodes say as the files now stand, in the form that the audit compares."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from ...core.anchor import Anchor, Meaning, excerpt
+from ...core.text import digest
+from ..project.snapshot import Snapshot
+from ..project.workspace import Workspace
+from ..runtime.program import Failure, Undecided
+from .judge import Inquiry, judge
+
+ANCHOR = TypeAdapter(Anchor)
+
+
+def meaning_key(snapshot: Snapshot, name: str) -> str:
+    """Stays the same for as long as the node's anchor must."""
+    command = snapshot.origin(name).command
+    return digest(
+        command.context, command.outline.interface(command.text), snapshot.blueprint[name].type_hash
+    )
+
+
+async def anchors(workspace: Workspace, snapshot: Snapshot, names: Iterable[str]) -> dict[str, Anchor]:
+    """Leaves out a node whose statement, or a definition that it reaches, does not compile."""
+    blueprint = snapshot.blueprint
+
+    def written(meaning: Meaning) -> str:
+        node = blueprint.nodes.get(f"{meaning.name}@{meaning.module}") or blueprint.nodes.get(meaning.name)
+        return excerpt(snapshot.modules[node.module].source.raw, node.line) if node else ""
+
+    found: dict[str, Anchor] = {}
+    wanted: dict[tuple[str, str], str] = {}
+    for name in names:
+        node = blueprint[name]
+        if stored := workspace.cache.recall(f"meaning {name}", meaning_key(snapshot, name)):
+            found[name] = ANCHOR.validate_json(stored)
+        elif node.type_hash and not any(blueprint[other].errors for other in blueprint.definitions(name)):
+            wanted[node.module, node.lean_name] = name
+    owning = {blueprint[name].module for name in wanted.values()}
+    # Only the checker's own version of a module has its examples, and nothing else can import that one.
+    with_examples = {blueprint[name].module for name in wanted.values() if blueprint[name].kind == "example"}
+    groups = [([owner], "stated") for owner in sorted(with_examples)] + [
+        (sorted(owning - with_examples), "any")
+    ]
+    for group, kind in groups:
+        if not group:
+            continue
+        places: dict[str, Path] = {}
+        for owner in group:
+            module = snapshot.modules[owner]
+            places |= await workspace.imports_of(module.source) | {
+                owner: await workspace.compiled(module, kind)
+            }
+        inquiry = Inquiry([name for owner, name in wanted if owner in group], axioms=False)
+        folder, seconds = workspace.laid_out(places), workspace.limits.read_seconds
+        try:
+            judged = await judge(
+                workspace.graph, folder, group, inquiry, seconds, [workspace.artifacts.folder]
+            )
+        except (Failure, Undecided):
+            continue
+        for finding, anchor in judged:
+            if anchor and (name := wanted.get((finding.module, finding.name))):
+                found[name] = anchor = anchor.with_sources(written)
+                text = ANCHOR.dump_json(anchor).decode()
+                workspace.cache.remember(f"meaning {name}", meaning_key(snapshot, name), text)
+    return found

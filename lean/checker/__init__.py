@@ -1,0 +1,1 @@
+"""The typed requests to a checker, and the pool of warm checkers."""

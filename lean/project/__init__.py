@@ -1,0 +1,1 @@
+"""Lake, the module graph, and the reading of sources into a snapshot."""

@@ -1,0 +1,153 @@
+"""Questions for Lake. It is asked in a copy of the project, so it leaves the user's `.lake` alone."""
+
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...core.errors import Problem
+from ...core.text import clip
+from ..runtime.launcher import Access, Finished, Launcher
+from . import source
+from .lakefile import Manifest, Package, lakefile, name_parts
+from .location import Location
+
+# The files of one compiled module that an import reads.
+ARTIFACTS = (".olean", ".olean.server", ".olean.private", ".ir", ".ir.sig")
+OUT_OF_DATE = 3
+
+
+def module_path(folder: Path, module: str, suffix: str) -> Path:
+    *folders, last = name_parts(module)
+    return folder.joinpath(*folders, last + suffix)
+
+
+@dataclass(frozen=True)
+class Dependencies:
+    """How to import the dependencies' modules."""
+
+    lean_path: tuple[Path, ...] = ()
+    source_path: tuple[Path, ...] = ()
+    library_path: tuple[Path, ...] = ()
+    plugins: list[Any] = field(default_factory=list[Any])
+    dynlibs: tuple[str, ...] = ()
+
+
+class ProjectCopy:
+    """The project's sources in a folder of ours. Hidden files, and data that no source names, stay behind."""
+
+    def __init__(self, location: Location, folder: Path, launcher: Launcher) -> None:
+        self.location, self.folder, self.launcher = location, folder, launcher
+        self._holder = location.lender or location.root
+        self.manifest = Manifest.read(self._holder) if location.is_lake else None
+        # What Lean may read besides the copy.
+        self.readable: list[Path] = list(self.manifest.folders) if self.manifest else []
+        if self.manifest and self.manifest.folders:
+            self.readable.append((self._holder / self.manifest.packages_folder).resolve())
+
+    def fill(self, only: Iterable[str] | None = None) -> None:
+        """`only` names the Lean files to take. The default is all."""
+        root = self.location.root
+        files = self.location.files()
+        sources = set(only) if only is not None else {file for file in files if file.endswith(".lean")}
+        sources |= {file.name} if (file := lakefile(root)) else set[str]()
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.folder.mkdir(parents=True)
+        words: set[bytes] = set()
+        for name in sources:
+            self._take(name)
+            words.update(re.findall(rb'(?<=["/])[^"/\n]+(?=["/])', (self.folder / name).read_bytes()))
+        settings = (root / file.name).read_bytes() if file else b""
+        for name in files:
+            top = name.partition("/")[0].encode()
+            if not name.endswith(".lean") and (
+                Path(name).name.encode() in words or b'"%s"' % top in settings
+            ):
+                self._take(name)
+        if self.manifest:
+            (self.folder / "lake-manifest.json").write_text(self.manifest.text, encoding="utf-8")
+            packages = (self.folder / self.manifest.packages_folder).resolve()
+            if self.manifest.folders and packages.is_relative_to(self.folder):
+                packages.parent.mkdir(parents=True, exist_ok=True)
+                packages.symlink_to((self._holder / self.manifest.packages_folder).resolve())
+
+    def _take(self, name: str) -> None:
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(self.location.root / name, self.folder / name)
+
+    async def lake(self, *words: str, seconds: float | None = 600, readable: Sequence[Path] = ()) -> Finished:
+        place = Access(self.folder, [*self.readable, *readable])
+        return await self.launcher.run(["lake", "--no-ansi", *words], place, seconds)
+
+    async def configuration(self) -> str:
+        """The lakefile as TOML."""
+        file = lakefile(self.location.root)
+        if file is None or file.suffix == ".toml":
+            return source.read(file) if file else ""
+        done = await self.lake("translate-config", "toml", "translated")
+        if done.code != 0:
+            raise Problem(f"Lake cannot load {file}:\n{clip(done.output.strip(), 1500)}")
+        return source.read(self.folder / "translated")
+
+    async def dependencies(self, package: Package, imports: set[str]) -> Dependencies:
+        """Refuses to go on unless what the project imports from them is built."""
+        remedy = (
+            f"Run `lake build` in {self.location.root} first (with Mathlib, `lake exe cache get` before it)."
+        )
+        if package.requires and not self.manifest:
+            raise Problem(f"The project's dependencies have not been fetched. {remedy}")
+        if not (self.manifest and self.manifest.folders):
+            return Dependencies()
+        done = await self.lake("env")
+        if done.code != 0:
+            raise Problem(f"Lake cannot load the project's dependencies. {remedy}\n{clip(done.output, 1000)}")
+        env = dict(re.findall(r"^(\w+)=(.*)$", done.output, re.MULTILINE))
+
+        def folders(name: str) -> tuple[Path, ...]:
+            paths = [Path(path).resolve() for path in env.get(name, "").split(os.pathsep) if path]
+            return tuple(path for path in paths if any(map(path.is_relative_to, self.readable)))
+
+        sources = folders("LEAN_SRC_PATH")
+        wanted = sorted(m for m in imports if any(module_path(s, m, ".lean").is_file() for s in sources))
+        (self.folder / ".imports.lean").write_text("".join(f"import {m}\n" for m in wanted), encoding="utf-8")
+        done = await self.lake("setup-file", "--no-build", ".imports.lean")
+        setup = next((line for line in done.output.splitlines() if line.startswith("{")), None)
+        if done.code != 0 or setup is None:
+            stale = ", ".join(_failed_targets(done.output)[:5]) or clip(done.output.strip(), 600)
+            raise Problem(f"A dependency is not built ({stale}). {remedy}")
+        loaded = json.loads(setup)
+        libraries = folders("LD_LIBRARY_PATH") + folders("DYLD_LIBRARY_PATH")
+        return Dependencies(
+            folders("LEAN_PATH"), sources, libraries, loaded["plugins"], tuple(loaded["dynlibs"])
+        )
+
+    async def out_of_date(self, package: Package, modules: list[str]) -> set[str]:
+        """Those of the user's compiled `modules` that Lake would build again. It skips what imports them."""
+        theirs, ours = (
+            self.location.root / package.build_folder,
+            (self.folder / package.build_folder).resolve(),
+        )
+        if not ours.is_relative_to(self.folder):
+            return set(modules)
+        for part in ("lib/lean", "ir"):
+            for folder in {module_path(Path(part), module, "").parent for module in modules}:
+                (ours / folder).mkdir(parents=True, exist_ok=True)
+                for file in (theirs / folder).glob("*.*"):
+                    if file.suffix in (".trace", ".hash"):
+                        shutil.copyfile(file, ours / folder / file.name)
+                    elif file.suffix not in (".nobuild", ".json") and file.is_file():
+                        (ours / folder / file.name).symlink_to(file.resolve())
+        done = await self.lake(
+            "build", "--no-build", *(f"+{m}" for m in modules), readable=[theirs.resolve()]
+        )
+        shutil.rmtree(ours)
+        stale = set(_failed_targets(done.output))
+        return stale if done.code == 0 or (done.code == OUT_OF_DATE and stale) else set(modules)
+
+
+def _failed_targets(output: str) -> list[str]:
+    return re.findall(r"^- \+?([^\s:]+)", output.partition("logged failures:")[2], re.MULTILINE)

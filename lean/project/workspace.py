@@ -1,0 +1,182 @@
+"""A project's checkers, with the compiled modules that they import."""
+
+import asyncio
+import os
+import shutil
+import tempfile
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Protocol
+
+from ..checker.pool import Checker, Limits, Pool
+from ..proving.candidates import CheckerClient
+from ..runtime.launcher import Access, Launcher
+from ..runtime.program import LeanProgram, Reply
+from ..runtime.scratch import NoCache, scratch_folder
+from .artifacts import Artifacts, link
+from .graph import ModuleGraph
+from .location import Location
+from .module import Cache, Module, Source
+from .snapshot import Origin
+
+# Requests that do not search.
+QUICK = ("check", "gate", "vet", "tidy", "signatures")
+
+
+class Closable(Protocol):
+    async def close(self) -> None: ...
+
+
+class Workspace:
+    def __init__(
+        self, location: Location, launcher: Launcher, cache: Cache, folder: Path, limits: Limits
+    ) -> None:
+        """`folder` is this workspace's alone for as long as it is open."""
+        self.location, self.launcher, self.cache, self.limits = location, launcher, cache, limits
+        self.scratch = folder / "scratch"
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        self.scratch.mkdir(parents=True)
+        self.graph = ModuleGraph(location, launcher, cache, self.scratch, limits)
+        self.artifacts = Artifacts(self.graph, folder / "modules")
+        self.pool = Pool(limits, self.scratch)
+        self._compiled: dict[tuple[str, str], asyncio.Task[Path]] = {}
+        # By module, for its latest setting.
+        self._imports: dict[str, tuple[str, dict[str, Path]]] = {}
+        self._asking_lake = asyncio.Lock()
+        # What others keep for as long as the workspace is open, such as the search index.
+        self.attached: dict[str, Closable] = {}
+
+    async def close(self) -> None:
+        for task in self._compiled.values():
+            task.cancel()
+        await asyncio.gather(*self._compiled.values(), return_exceptions=True)
+        await self.pool.close()
+        for each in self.attached.values():
+            await each.close()
+        self.artifacts.prune(keep=3 * len(self.graph.units) + 20)
+        shutil.rmtree(self.scratch, ignore_errors=True)
+
+    async def is_built(self, source: Source) -> bool:
+        texts = {name: module.source.raw for name, module in source.visible.items()}
+        async with self._asking_lake:
+            return await self.artifacts.is_built(source.unit.name, texts | {source.unit.name: source.raw})
+
+    async def compiled(self, module: Module, kind: str = "any") -> Path:
+        """The folder that holds the module's compiled files, which are made if need be."""
+        key = (
+            kind,
+            module.source.key if kind == "exact" else module.source.checker_key + module.reading.interface,
+        )
+        task = self._compiled.get(key)
+        if task is None or (task.done() and (task.cancelled() or task.exception())):
+            task = self._compiled[key] = asyncio.create_task(self._compile(module, kind))
+        return await asyncio.shield(task)
+
+    async def place_for(self, module: Module, kind: str = "any") -> Path:
+        imports = list((await self.imports_of(module.source)).values())
+        # A built module names constants inside its imports' proofs, so those have to be built ones too.
+        if kind != "stated" and all(place.name.startswith("built") for place in imports):
+            place = self.artifacts.place(module, "built", imports)
+            current = (kind == "any" and place.exists()) or await self.is_built(module.source)
+            if current and kind == "exact":
+                place = self.artifacts.place(module, "exact", imports)
+            if current and not place.exists():
+                self.artifacts.adopt(module, place)
+            if current:
+                return place
+        return self.artifacts.place(module, "stated" if kind == "any" else kind, imports)
+
+    async def _compile(self, module: Module, kind: str) -> Path:
+        place = await self.place_for(module, kind)
+        if not place.exists():
+            async with self.checker(module.source, urgent=True) as checker:
+                await self.artifacts.export(checker, place, self.limits.read_seconds)
+        os.utime(place)
+        return place
+
+    async def imports_of(self, source: Source, kind: str = "any") -> dict[str, Path]:
+        if (
+            kind == "any"
+            and (known := self._imports.get(source.unit.name))
+            and known[0] == source.checker_key
+        ):
+            return known[1]
+        places = await asyncio.gather(*(self.compiled(module, kind) for module in source.visible.values()))
+        found = dict(zip(source.visible, places, strict=True))
+        if kind == "any":
+            self._imports[source.unit.name] = source.checker_key, found
+        return found
+
+    def laid_out(self, modules: dict[str, Path]) -> Path:
+        folder = Path(tempfile.mkdtemp(prefix="modules-", dir=self.scratch))
+        link(modules, folder)
+        return folder
+
+    def place(self, scratch: Path, imports: dict[str, Path]) -> Access:
+        """Where a process runs that elaborates the project's text."""
+        dependencies, copy = self.graph.dependencies, self.graph.filled_copy()
+        link(imports, scratch / "modules")
+        libraries = os.pathsep.join(map(str, dependencies.library_path))
+        return Access(
+            scratch,
+            [copy.folder, self.artifacts.folder, *copy.readable],
+            [*dependencies.lean_path, scratch / "modules"],
+            copy.folder,
+            {"LD_LIBRARY_PATH": libraries, "DYLD_LIBRARY_PATH": libraries},
+        )
+
+    def client(self, origin: Callable[[], Origin], urgent: bool = False) -> CheckerClient:
+        """`origin` says where the command is now. It moves as the file is written to."""
+
+        async def ask(op: str, seconds: float, arguments: dict[str, object]) -> Reply:
+            at = origin()
+            async with self.checker(at.module.source, urgent, long=op not in QUICK) as checker:
+                return await checker.ask(op, seconds, index=at.index, **arguments)
+
+        return ask
+
+    @asynccontextmanager
+    async def checker(
+        self, source: Source, urgent: bool = False, long: bool = False
+    ) -> AsyncGenerator[Checker]:
+        imports = await self.imports_of(source)
+
+        async def start(scratch: Path) -> LeanProgram:
+            child = await self.launcher.start_program("Checker", self.place(scratch, imports))
+            program = LeanProgram(child, scratch, self.limits.memory)
+            try:
+                await program.ask(
+                    "open",
+                    self.limits.read_seconds,
+                    module=source.unit.name,
+                    file=source.unit.file,
+                    text=source.text,
+                    options=source.unit.options,
+                    project=list(imports),
+                    plugins=self.graph.dependencies.plugins,
+                    dynlibs=self.graph.dependencies.dynlibs,
+                )
+            except BaseException:
+                await program.close()
+                raise
+            return program
+
+        async with self.pool.lease(source, start, urgent, long) as checker:
+            yield checker
+
+
+@asynccontextmanager
+async def temporary_workspace(
+    location: Location, launcher: Launcher, limits: Limits, files: Sequence[str], cache: Cache | None = None
+) -> AsyncGenerator[Workspace]:
+    with scratch_folder() as folder:
+        workspace = Workspace(location, launcher, cache or NoCache(), folder, limits)
+        try:
+            lone = (
+                [file for file in location.files() if file.endswith(".lean")] if not location.is_lake else []
+            )
+            await workspace.graph.scan(not location.file, [location.file] if location.file else files or lone)
+            yield workspace
+        finally:
+            await workspace.close()

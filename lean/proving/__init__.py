@@ -1,0 +1,1 @@
+"""Checking, splicing and polishing candidates, and the searches that need no model."""

@@ -1,0 +1,102 @@
+"""The rung that needs no model: Lean's own tactics, searched inside the checker."""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from ..runtime.program import Failure, Undecided
+from .candidates import CandidateChecker
+from .polish import polish
+from .splice import Candidate, splice
+
+# `exact?` reads the whole library first, which only a search of this length can afford.
+LIBRARY_SECONDS = 10
+
+
+class Tracer(Protocol):
+    def __call__(self, kind: str, text: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class Lemmas:
+    """The project's earlier theorems on the same subject."""
+
+    proved: tuple[str, ...] = ()
+    # Not proved yet, but worth a conditional proof.
+    pending: tuple[str, ...] = ()
+    # Every earlier theorem that is not proved, whatever its subject.
+    unproved: tuple[str, ...] = ()
+
+
+async def search(
+    checker: CandidateChecker,
+    candidate: Candidate,
+    hole: int,
+    lemmas: Lemmas,
+    seconds: float,
+    refused: list[str],
+) -> str | None:
+    """A script for the `hole`-th `sorry` that `candidate` leaves. Unproved lemmas are the second choice."""
+    spliced = splice(checker.skeleton, candidate)
+    passes = [(lemmas.proved, lemmas.unproved, seconds / 2 if lemmas.pending else seconds)]
+    if lemmas.pending:
+        passes.append(((*lemmas.pending, *lemmas.proved), tuple(checker.constraints.banned), seconds / 2))
+    for offered, avoided, share in passes:
+        reply = await checker.ask(
+            "auto",
+            share,
+            text=spliced.text,
+            foreign=spliced.foreign,
+            own=spliced.own,
+            hole=hole,
+            offered=offered,
+            avoided=avoided,
+            refused=refused,
+            library=seconds >= LIBRARY_SECONDS,
+        )
+        if reply["proof"]:
+            return reply["proof"]
+    return None
+
+
+async def automate(checker: CandidateChecker, lemmas: Lemmas, seconds: float, note: Tracer) -> Candidate:
+    """Proofs for as many holes as it can find in `seconds` each. They are polished and ready to write.
+
+    Raises `Undecided` if it found none and Lean failed to answer.
+    """
+    found, undecided = Candidate({}), ""
+    if any(site.data for site in checker.skeleton.holes):
+        note("note", "A witness has to be chosen first, which automation does not do.")
+        return found
+    for hole in range(len(checker.skeleton.holes)):
+        deadline = time.monotonic() + seconds
+        refused: list[str] = []
+        try:
+            while len(refused) < 4 and (left := deadline - time.monotonic()) > 0:
+                script = await search(
+                    checker, Candidate({}), hole, lemmas, max(left, 1) if refused else seconds, refused
+                )
+                if script is None:
+                    note("note", f"No proof found for hole {hole + 1}.")
+                    break
+                if (outcome := await checker.check(found.with_proof(hole, script))).closes:
+                    note("proof", script)
+                    found = found.with_proof(hole, script)
+                    break
+                note("error", f"{script}\n{outcome.errors[0] if outcome.errors else ''}")
+                refused.append(script)
+        except (Failure, Undecided) as error:
+            note("error", f"Undecided: {error}")
+            undecided = str(error)
+    while found.proofs:
+        # The search has shortened its scripts, unless its time ran out first.
+        long = any(script.count(",") > 5 for script in found.proofs.values())
+        polished, outcome = await polish(checker, found, seconds=15 if long else 0)
+        if outcome.acceptable:
+            return polished
+        note("error", "\n".join([*outcome.errors, *outcome.warnings]))
+        found = replace(found, proofs=dict(list(found.proofs.items())[:-1]))
+        undecided = outcome.errors[0] if outcome.undecided else undecided
+    if undecided:
+        raise Undecided(undecided)
+    return found

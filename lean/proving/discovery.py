@@ -1,0 +1,92 @@
+"""The long search: when no direct proof is found, lemmas are conjectured, tested and proved first."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from ..runtime.program import Failure, Reply, Undecided
+from .automation import LIBRARY_SECONDS, Lemmas, Tracer, search
+from .candidates import CandidateChecker
+from .leads import stem
+from .polish import polish
+from .splice import Candidate, splice
+
+# The share of the time that is kept for checking and laying out what was found.
+FINISHING = 0.12
+
+
+@dataclass(frozen=True)
+class Discovery:
+    """Proofs that are ready to write. For the holes that are left, theorem statements without their `:=`."""
+
+    candidate: Candidate = field(default_factory=lambda: Candidate({}))
+    # Lemmas that were proved, but that no finished proof uses.
+    proved: tuple[str, ...] = ()
+    # Those that passed every test and were not proved.
+    conjectured: tuple[str, ...] = ()
+    # What the nearest inductions left.
+    stuck: tuple[str, ...] = ()
+    undecided: str = ""
+
+
+async def _ask(
+    checker: CandidateChecker, found: Candidate, hole: int, lemmas: Lemmas, taken: list[str], seconds: float
+) -> Reply:
+    spliced = splice(checker.skeleton, Candidate({}, found.helpers))
+    return await checker.ask(
+        "discover",
+        seconds,
+        text=spliced.text,
+        foreign=spliced.foreign,
+        own=spliced.own,
+        hole=hole,
+        offered=lemmas.proved,
+        avoided=lemmas.unproved,
+        taken=taken,
+        library=seconds >= LIBRARY_SECONDS,
+        name=stem(checker.skeleton.holes[hole].owner),
+    )
+
+
+async def discover(
+    checker: CandidateChecker, lemmas: Lemmas, taken: Iterable[str], seconds: float, note: Tracer
+) -> Discovery:
+    """Takes `seconds` for all of the command's holes. A new lemma gets none of the full names in `taken`."""
+    holes = checker.skeleton.holes
+    if any(site.data for site in holes):
+        return Discovery()
+    deadline = time.monotonic() + seconds * (1 - FINISHING)
+    names = [name.partition("@")[0].rpartition(".")[2] for name in taken]
+    result = Discovery()
+    for hole in range(len(holes)):
+        found, share = result.candidate, (deadline - time.monotonic()) / (len(holes) - hole)
+        # Unproved lemmas are the second choice, and get the last part of the time.
+        spare = share / 5 if lemmas.pending else 0
+        try:
+            reply = await _ask(checker, found, hole, lemmas, names, max(share - spare, 0.5))
+            note("note", "\n".join(reply.get("log", ())))
+            script = reply["proof"]
+            if not script and spare:
+                hopeful = Lemmas((*lemmas.pending, *lemmas.proved), (), tuple(checker.constraints.banned))
+                script = await search(checker, Candidate({}), hole, hopeful, max(spare, 0.5), [])
+        except (Failure, Undecided) as error:
+            result = replace(result, undecided=str(error))
+            continue
+        if not script:
+            learnt = {
+                key: (*getattr(result, key), *reply.get(key, ()))
+                for key in ("proved", "conjectured", "stuck")
+            }
+            result = replace(result, **learnt)
+            continue
+        helpers = "\n\n".join(filter(None, [found.helpers, *reply.get("lemmas", ())]))
+        candidate, outcome = await polish(
+            checker, Candidate(found.proofs | {hole: script}, helpers), seconds=0
+        )
+        if outcome.acceptable:
+            note("proof", f"{helpers}\n\n{script}".strip())
+            result = replace(result, candidate=candidate)
+        else:
+            note("error", "\n".join([helpers, script, *outcome.errors, *outcome.warnings]).strip())
+            result = replace(result, undecided=outcome.errors[0]) if outcome.undecided else result
+    return result

@@ -1,0 +1,156 @@
+"""Turns a candidate that checks into the short proof that a person would have written."""
+
+import re
+import textwrap
+import time
+from dataclasses import replace
+
+from ..project.module import Span, characters, covered
+from ..runtime.program import Failure, Undecided
+from .candidates import CandidateChecker, CheckResult, within
+from .splice import Candidate, layouts, splice
+
+# Stands for the helpers where a hole's ordinal would.
+HELPERS = -1
+SHORTENING_SECONDS = 30
+
+
+class _Polisher:
+    def __init__(
+        self, checker: CandidateChecker, candidate: Candidate, outcome: CheckResult, seconds: float
+    ) -> None:
+        self.checker, self.candidate, self.outcome = checker, candidate, outcome
+        self.deadline = time.monotonic() + seconds
+
+    def text(self, piece: int) -> str:
+        return self.candidate.helpers if piece == HELPERS else self.candidate.proofs[piece]
+
+    def with_text(self, piece: int, text: str) -> Candidate:
+        if piece == HELPERS:
+            return replace(self.candidate, helpers=re.sub(r"\n{3,}", "\n\n", text).strip())
+        return self.candidate.with_proof(piece, text)
+
+    async def adopt(self, candidate: Candidate, patient: bool = False, warned: bool = False) -> bool:
+        """Takes a variant if it is no worse. One that is much slower is worse, unless `patient`."""
+        outcome = await self.checker.check(candidate, None if patient else 1 + 3 * self.outcome.seconds)
+        if better := outcome.closes and (warned or len(outcome.warnings) <= len(self.outcome.warnings)):
+            self.candidate, self.outcome = candidate, outcome
+        return better
+
+    async def possible_edits(self, piece: int) -> tuple[list[tuple[Span, Span, bool]], list[Span]]:
+        text = self.text(piece)
+        reply = await self.checker.ask("tidy", text=text, own=len(text.encode()) if piece == HELPERS else 0)
+        edits = [
+            (characters(text, e["span"]), characters(text, e["keep"]), e["needed"]) for e in reply["edits"]
+        ]
+        return edits, [characters(text, span) for span in reply["searches"]]
+
+    def rewritten(self, piece: int, span: Span, new: str) -> Candidate:
+        text = self.text(piece)
+        column = span[0] - text.rfind("\n", 0, span[0]) - 1
+        return self.with_text(
+            piece, text[: span[0]] + new.replace("\n", "\n" + " " * column) + text[span[1] :]
+        )
+
+    async def shorten(self, piece: int, only_needed: bool) -> None:
+        """Works from the end, so that what was tried in vain keeps its place."""
+        tried: set[tuple[int, str, str]] = set()
+        changed = True
+        while changed:
+            text, changed = self.text(piece), False
+            edits, _ = await self.possible_edits(piece)
+            for span, keep, needed in sorted(edits, key=lambda edit: (-edit[0][0], -edit[0][1])):
+                column = keep[0] - text.rfind("\n", 0, keep[0]) - 1
+                kept = textwrap.dedent(" " * column + text[keep[0] : keep[1]])
+                key = span[0], text[span[0] : span[1]], kept
+                late = time.monotonic() > self.deadline and not self.outcome.warnings
+                if key in tried or (not needed and (only_needed or late)):
+                    continue
+                tried.add(key)
+                if changed := await self.adopt(self.rewritten(piece, span, kept)):
+                    break
+
+    async def resolve_searches(self, piece: int) -> str | None:
+        """Replaces `exact?` and the like by what they found. Returns one that has to stay."""
+        while searches := (await self.possible_edits(piece))[1]:
+            spliced = self.outcome.spliced
+            place = (0, spliced.own) if piece == HELPERS else spliced.spans[piece]
+            messages = [
+                m for m in self.outcome.report.messages if m.severity == "info" and within(m.span, [place])
+            ]
+            text = self.text(piece)[slice(*searches[0])]
+            found = [each for m in sorted(messages, key=lambda m: m.span) for each in _suggestions(m.text)]
+            for suggestion in [*found[:4], text.replace("?", "", 1)]:
+                if "?" not in suggestion.split()[0] and await self.adopt(
+                    self.rewritten(piece, searches[0], suggestion), patient=True, warned=True
+                ):
+                    break
+            else:
+                return text.split()[0]
+        return None
+
+    async def mention_unused(self) -> None:
+        """Once the last `sorry` is gone, Lean warns of each hypothesis that the proof did not need."""
+        for message in self.outcome.provoked:
+            word = covered(self.outcome.spliced.text, message.span)
+            if "section variable" in message.text:
+                unused = re.findall(r"^  (\S.*)$", message.text.partition("\nconsider")[0], re.MULTILINE)
+                terms = [
+                    f"‹{each[1:-1].rpartition(' : ')[2]}›" if each.startswith("[") else each
+                    for each in unused
+                ]
+            else:
+                terms = [word] if "unusedVariables" in message.text else []
+            for hole, script in self.candidate.proofs.items() if terms else ():
+                variant = self.candidate.with_proof(hole, "".join(f"have _ := {t}\n" for t in terms) + script)
+                outcome = await self.checker.check(variant)
+                if outcome.acceptable and len(outcome.provoked) < len(self.outcome.provoked):
+                    self.candidate, self.outcome = variant, outcome
+                    break
+
+    async def lay_out(self) -> None:
+        if await self.adopt(replace(self.candidate, layouts=dict.fromkeys(self.candidate.proofs, 0)), True):
+            return
+        for hole, script in self.candidate.proofs.items():
+            for layout in range(len(layouts(self.checker.skeleton, hole, script)) - 1):
+                if await self.adopt(
+                    replace(self.candidate, layouts=self.candidate.layouts | {hole: layout}), True
+                ):
+                    break
+
+
+def _suggestions(message: str) -> list[str]:
+    head, _, rest = message.partition(":")
+    if not head.startswith("Try th"):
+        return []
+    found = [
+        each.strip("\n") for each in re.split(r"^ *\[apply\] ", rest, flags=re.MULTILINE) if each.strip()
+    ]
+    return [re.sub(r"\n {0,2}", "\n", each).strip() for each in found]
+
+
+async def polish(
+    checker: CandidateChecker, candidate: Candidate, seconds: float = SHORTENING_SECONDS
+) -> tuple[Candidate, CheckResult]:
+    """The outcome says whether the result may be written. After `seconds`, only needed edits are made."""
+    outcome = await checker.check(candidate)
+    if not outcome.closes:
+        return candidate, outcome
+    polisher = _Polisher(checker, candidate, outcome, seconds)
+    pieces = [*candidate.proofs, *([HELPERS] if candidate.helpers else [])]
+    try:
+        for piece in pieces:
+            await polisher.shorten(piece, only_needed=True)
+            if polisher.text(piece) and (search := await polisher.resolve_searches(piece)):
+                error = (
+                    f"`{search}` cannot be replaced by its result here. Write out the tactic that it finds."
+                )
+                return candidate, replace(outcome, errors=(error,))
+            await polisher.shorten(piece, only_needed=False)
+    except (Failure, Undecided) as error:
+        return candidate, CheckResult(
+            splice(checker.skeleton, candidate), errors=(f"Undecided: {error}",), undecided=True
+        )
+    await polisher.mention_unused()
+    await polisher.lay_out()
+    return polisher.candidate, polisher.outcome

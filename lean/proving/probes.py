@@ -1,0 +1,37 @@
+"""Mechanical signs that a new statement or definition is not what was meant."""
+
+from ...core.errors import Refused
+from ..project.module import Declaration
+from ..runtime.program import Failure, Undecided
+from . import automation, counterexample
+from .candidates import CandidateChecker, CheckerClient, Constraints
+from .splice import Candidate
+
+SECONDS = 3
+
+
+async def _holds(client: CheckerClient, statement: str, constraints: Constraints) -> bool:
+    try:
+        checker = await CandidateChecker.for_text(
+            client, f"{statement} := by\n  sorry", constraints, after=True
+        )
+        return bool(
+            await automation.search(
+                checker, Candidate({}), 0, automation.Lemmas(unproved=tuple(constraints.banned)), SECONDS, []
+            )
+        )
+    except (Refused, Failure, Undecided):
+        return False
+
+
+async def probe(client: CheckerClient, declaration: Declaration, constraints: Constraints) -> list[str]:
+    """`terms` has to ban every unproved theorem."""
+    found = await client("probe", 60, {"text": "", "after": True, "name": declaration.name})
+    signs = [f"It ignores its argument `{name}`." for name in found["ignored"]]
+    if declaration.kind == "theorem" and await counterexample.contradictory(
+        client, declaration, constraints, SECONDS
+    ):
+        signs.append("Its hypotheses contradict each other, so it is vacuous.")
+    elif found["bare"] and await _holds(client, found["bare"], constraints):
+        signs.append("Its conclusion holds without its hypotheses.")
+    return signs + [f"It has {line}." for line in found["total"][:8]]

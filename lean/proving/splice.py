@@ -1,0 +1,153 @@
+"""Puts tactic scripts in place of a command's holes, laid out as a person would."""
+
+import textwrap
+from dataclasses import dataclass, field, replace
+
+from ...core.patch import Edit, apply
+from ..project.module import Site, Span, characters
+
+WIDTH = 100
+# What a whole term can follow.
+OPENERS = (":=", "=>", "↦", "⟨", "(", "[", ",", "<|", "exact", "from", "then", "else")
+# The layout that means the same in every place. The others are tried for their looks.
+SAFE = -1
+
+
+@dataclass(frozen=True)
+class Candidate:
+    # Tactic scripts, by the ordinal of their hole in the command.
+    proofs: dict[int, str]
+    # Theorems that go before the command.
+    helpers: str = ""
+    layouts: dict[int, int] = field(default_factory=dict[int, int])
+
+    def with_proof(self, hole: int, script: str) -> "Candidate":
+        return replace(self, proofs=self.proofs | {hole: script})
+
+
+@dataclass(frozen=True)
+class Skeleton:
+    """A command with holes, and the text that shares its first and last lines."""
+
+    text: str
+    holes: tuple[Site, ...]
+    lead: str = ""
+    trail: str = ""
+
+
+@dataclass(frozen=True)
+class Splice:
+    text: str
+    # Of the command, in characters. The helpers are not among them.
+    edits: list[Edit]
+    helpers: str
+    # Where each script lies in `text`, in bytes.
+    spans: dict[int, Span]
+
+    @property
+    def own(self) -> int:
+        return len(self.helpers.encode())
+
+    @property
+    def foreign(self) -> list[Span]:
+        return [(0, self.own), *self.spans.values()]
+
+
+def tidied(script: str) -> str:
+    """A script as models and people write it, with or without `by`, as lines from column 0."""
+    text = textwrap.dedent(script.replace("\r\n", "\n")).strip("\n")
+    if text.split(None, 1)[:1] == ["by"]:
+        first, _, rest = text.lstrip().removeprefix("by").partition("\n")
+        text = f"{first.strip()}\n{textwrap.dedent(rest)}".strip("\n")
+    return "\n".join(line.rstrip() for line in text.rstrip().split("\n"))
+
+
+def _aligned(lines: list[str], column: int) -> str:
+    return "\n".join([lines[0], *(" " * column + line if line else "" for line in lines[1:])])
+
+
+def _wrapped(lines: list[str], column: int) -> list[str]:
+    """Breaks long lists of lemmas after a comma."""
+    found: list[str] = []
+    for line in lines:
+        hanging = " " * (len(line) - len(line.lstrip(" ·|")) + 4)
+        while column + len(line) > WIDTH and "--" not in line and '"' not in line:
+            if (comma := line.rfind(", ", len(hanging) + 8, WIDTH - column)) < 0:
+                break
+            found.append(line[: comma + 1])
+            line = hanging + line[comma + 2 :]
+        found.append(line)
+    return found
+
+
+def layouts(skeleton: Skeleton, hole: int, script: str) -> list[str]:
+    """Ways to write the script at the hole, the best-looking first and the safe one last."""
+    site = skeleton.holes[hole]
+    start, stop = characters(skeleton.text, site.span)
+    before = (skeleton.lead + skeleton.text[:start]).rpartition("\n")[2]
+    after = (skeleton.text[stop:] + skeleton.trail).partition("\n")[0].strip()
+    column, indent = len(before), len(before) - len(before.lstrip(" ·"))
+    lines = script.split("\n")
+    commented = "--" in lines[-1]
+    ends_line = not after or after.startswith("--")
+    opening = "(" if site.tactic else "(by "
+    safe = opening + _aligned(
+        [*lines, ")"] if commented else [*lines[:-1], lines[-1] + ")"], column + len(opening)
+    )
+    if commented and not ends_line:
+        return [safe]
+    alone = column == indent
+    # As an argument, a term without brackets could still check, and mean something else.
+    delimited = (skeleton.lead + skeleton.text[:start]).rstrip().endswith(OPENERS) and (
+        ends_line or after[0] in ",⟩)]}:"
+    )
+    word = "" if site.tactic else "by "
+    found: list[str] = []
+    simple = "--" not in script and not any(line[:1] in " ·|" for line in lines[1:])
+    if not site.tactic and len(lines) == 1 and script.startswith("exact "):
+        term = script.removeprefix("exact ")
+        found += [term] if delimited or " " not in term else []
+        found.append(f"({term})")
+    if (len(lines) == 1 or (simple and not alone)) and column + len(word + "; ".join(lines) + after) <= WIDTH:
+        found += (
+            [word + "; ".join(lines)] if site.step or (len(lines) == 1 if site.tactic else delimited) else []
+        )
+    if site.step and alone:
+        found.append(_aligned(_wrapped(lines, column), column))
+    elif (site.step and before.rstrip().endswith(("by", "=>"))) or not site.tactic:
+        # A statement's further lines are indented by four, and its proof by two.
+        hanging = (
+            skeleton.text[:start].count("\n")
+            and before.rstrip().endswith((":= by", ":="))
+            and _is_first(skeleton, start)
+        )
+        inner = (len(skeleton.lead) if hanging else indent) + 2
+        block = _aligned(["", *_wrapped(lines, inner)], inner)
+        found += [word.strip() + block] if (ends_line if site.tactic else delimited) else []
+        found += [] if site.tactic or len(lines) == 1 else [f"(by{block})"]
+    if site.step:
+        found.append(_aligned(lines, column))
+    return [*dict.fromkeys(found), safe]
+
+
+def _is_first(skeleton: Skeleton, start: int) -> bool:
+    """Whether the `:=` before `start` ends the statement, and does not belong to a `have` or a field."""
+    head = skeleton.text[:start]
+    return head.count(":=") == 1 and not any(word in head.split() for word in ("where", "calc", "|"))
+
+
+def splice(skeleton: Skeleton, candidate: Candidate) -> Splice:
+    indent = skeleton.lead if skeleton.lead.isspace() else ""
+    helpers = (
+        _aligned([*candidate.helpers.split("\n"), "", ""], len(indent)) + indent if candidate.helpers else ""
+    )
+    edits: list[Edit] = []
+    spans: dict[int, Span] = {}
+    shift = len(helpers.encode())
+    for hole, script in sorted(candidate.proofs.items()):
+        text = layouts(skeleton, hole, script)[candidate.layouts.get(hole, SAFE)]
+        start, stop = skeleton.holes[hole].span
+        edits.append(Edit(*characters(skeleton.text, (start, stop)), text))
+        spans[hole] = start + shift, start + shift + len(text.encode())
+        shift += len(text.encode()) - (stop - start)
+    return Splice(helpers + apply(skeleton.text, edits), edits, helpers, spans)

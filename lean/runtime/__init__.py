@@ -1,0 +1,1 @@
+"""The toolchain, the sandbox, and the one launcher of Lean processes."""

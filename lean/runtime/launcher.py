@@ -1,0 +1,123 @@
+"""The one place where Lean processes start: sandboxed, and with nothing of the user's environment."""
+
+import asyncio
+import os
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ...core.errors import Problem
+from ...core.text import digest
+from . import executables, sandbox, toolchain
+from .executables import PROGRAMS
+from .install import Say, cache_folder, filling
+from .process import Child
+from .sandbox import INSTALLED, Sandbox
+from .toolchain import Toolchain
+
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Access:
+    """What a process may touch. It can write to `scratch` alone."""
+
+    scratch: Path
+    readable: Sequence[Path] = ()
+    lean_path: Sequence[Path] = ()
+    cwd: Path | None = None
+    env: Mapping[str, str] | None = None
+
+
+@dataclass(frozen=True)
+class Finished:
+    # None after a time-out.
+    code: int | None
+    output: str
+
+
+class Launcher:
+    def __init__(self, chain: Toolchain, box: Sandbox, say: Say, folder: Path) -> None:
+        """`folder` is the one that the toolchain was chosen for."""
+        self.toolchain, self.sandbox, self.say = chain, box, say
+        self._folder, self._pin = folder, toolchain.pinned(folder)
+        self._sources = executables.sources()
+        # Names both the Lean and the programs that judge with it.
+        self.identity = digest(chain.version, chain.commit, self._sources)
+        self._compiled = cache_folder() / "executables" / digest(self.identity, str(chain.prefix))
+
+    @classmethod
+    async def create(cls, folder: Path, say: Say) -> "Launcher":
+        return cls(await toolchain.find(folder, say), await sandbox.find(say), say, folder)
+
+    def require_current(self) -> None:
+        """The word of a Lean that the project has left says nothing about the project."""
+        if toolchain.pinned(self._folder) != self._pin:
+            raise Problem(
+                "`lean-toolchain` has changed. Start formalize again, so that it uses that toolchain."
+            )
+
+    async def start(
+        self, command: Sequence[str], place: Access, stderr: int = asyncio.subprocess.STDOUT
+    ) -> Child:
+        prefix = self.toolchain.prefix
+        git = Path(shutil.which("git") or "/usr/bin/git").resolve().parent
+        env = {
+            "PATH": f"{prefix / 'bin'}:{git}:/usr/bin:/bin",
+            "HOME": str(place.scratch),
+            "TMPDIR": str(place.scratch),
+            "LEAN_SYSROOT": str(prefix),
+            "LEAN_PATH": os.pathsep.join(map(str, place.lean_path)),
+            "LAKE_NO_CACHE": "1",
+            **(place.env or {}),
+        }
+        cwd = place.cwd or place.scratch
+        toolchain_parts = [*(prefix / part for part in (*INSTALLED, "src/lean")), *prefix.glob("*-conda-*")]
+        readable = [*toolchain_parts, *place.readable, *place.lean_path]
+        command = [self.toolchain.program(command[0]), *command[1:]]
+        env = {name: value for name, value in env.items() if value}
+        return await Child.start(self.sandbox.wrap(command, readable, [place.scratch], cwd), env, cwd, stderr)
+
+    async def run(self, command: Sequence[str], place: Access, seconds: float | None = 600) -> Finished:
+        child = await self.start(command, place)
+        child.stdin.close()
+        output = bytearray()
+        try:
+            async with asyncio.timeout(seconds):
+                while chunk := await child.stdout.read(2**16):
+                    output += chunk
+                    del output[2**25 : -(2**25)]
+                code = await child.process.wait()
+        except TimeoutError:
+            code = None
+        finally:
+            await child.close()
+        return Finished(code, output.decode(errors="replace"))
+
+    async def start_program(self, name: str, place: Access) -> Child:
+        """Starts one of the Lean-side programs. The toolchain's modules come before others of the same name."""
+        await self.prepare()
+        native = self._compiled / name
+        command = [str(native)] if native.exists() else ["lean", "--run", str(PROGRAMS / f"{name}.lean")]
+        path = [
+            self.toolchain.prefix / "lib" / "lean",
+            *([] if native.exists() else [self._compiled]),
+            *place.lean_path,
+        ]
+        return await self.start(
+            command, replace(place, readable=[PROGRAMS, self._compiled, *place.readable], lean_path=path)
+        )
+
+    async def prepare(self) -> None:
+        async def run(command: Sequence[str], folder: Path, readable: Sequence[Path]) -> str | None:
+            done = await self.run(command, Access(folder, [PROGRAMS], readable))
+            return None if done.code == 0 else done.output or "It did not finish."
+
+        async with filling(self._compiled) as needed:
+            if needed:
+                self.say(
+                    f"Compiling formalize's checker for Lean {self.toolchain.version}, once (a minute or two)."
+                )
+                await executables.build(self.toolchain, self._sources, self._compiled, run, CORES)

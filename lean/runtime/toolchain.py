@@ -1,0 +1,121 @@
+"""Finds the Lean that a project asks for."""
+
+import os
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...core.errors import Problem
+from ..project import source
+from .install import Say, cache_folder, install, is_complete
+
+TESTED = "4.33.0"
+OLDEST = (4, 22)
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    prefix: Path
+    version: str
+    commit: str
+    origin: str
+
+    def program(self, name: str) -> str:
+        return str(self.prefix / "bin" / name)
+
+
+def clean_environment() -> dict[str, str]:
+    return {name: os.environ[name] for name in ("PATH", "HOME", "ELAN_HOME") if name in os.environ}
+
+
+def _ask(*command: str) -> str | None:
+    try:
+        done = subprocess.run(
+            command, capture_output=True, text=True, timeout=60, env=clean_environment(), cwd="/", input=""
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return done.stdout.strip() if done.returncode == 0 else None
+
+
+def _identify(origin: str, *lean: str) -> Toolchain | None:
+    found = re.search(r"version (\d+\.\d+\.\d+[^,)]*)(?:.*commit (\w+))?", _ask(*lean, "--version") or "")
+    if not found:
+        return None
+    _require_supported(found[1])
+    prefix = _ask(*lean, "--print-prefix")
+    return Toolchain(Path(prefix).resolve(), found[1], found[2] or "", origin) if prefix else None
+
+
+def _release(text: str) -> str | None:
+    found = re.search(r"\d+\.\d+\.\d+", text)
+    return found[0] if found else None
+
+
+def _require_supported(version: str) -> None:
+    if tuple(map(int, version.split(".")[:2])) < OLDEST:
+        raise Problem(
+            f"Lean {version} is not supported: formalize needs {OLDEST[0]}.{OLDEST[1]} or later "
+            f"and is tested on {TESTED}. Move the project to a later toolchain."
+        )
+
+
+def pinned(folder: Path) -> str | None:
+    """The nearest `lean-toolchain`, as elan would find it."""
+    for place in (folder, *folder.parents):
+        if (file := place / "lean-toolchain").is_file():
+            return source.read(file).strip() or None
+    return None
+
+
+def _own_prefix(release: str) -> Path:
+    return cache_folder() / f"lean-{release}"
+
+
+def installed(folder: Path) -> Toolchain | None:
+    """The project's toolchain if the machine has it, or None if conda-forge might."""
+    pin = pinned(folder)
+    release = _release(pin or "")
+    if pin and not re.fullmatch(r"\w[\w.+-]*(/[\w.-]+)?(:[\w.+-]+)?", pin):
+        raise Problem(f"`lean-toolchain` does not name a toolchain: {pin[:80]!r}.")
+    if release:
+        _require_supported(release)
+    elan_folder = Path(os.environ.get("ELAN_HOME") or Path.home() / ".elan")
+    if elan := shutil.which("elan") or shutil.which("elan", path=elan_folder / "bin"):
+        # Asking for a toolchain that elan lacks would download it.
+        names = [line.split()[0] for line in (_ask(elan, "toolchain", "list") or "").splitlines() if line]
+        if pin:
+            wanted = (pin, f"leanprover/lean4:{pin}", f"leanprover/lean4:v{pin}")
+            name = next((name for name in names if name in wanted), None)
+            if name and (found := _identify("elan", elan, "run", name, "lean")):
+                return found
+            raise Problem(
+                f"The project's toolchain {pin} is not installed. Run `elan toolchain install {pin}`."
+            )
+        if names and names != ["no"] and (found := _identify("elan", _ask(elan, "which", "lean") or "lean")):
+            return found
+    elif pin and not release:
+        raise Problem(f"The project's toolchain {pin} is not installed. Install elan, which can fetch it.")
+    elif (lean := shutil.which("lean")) and (found := _identify("PATH", lean)):
+        # Without elan, a release stands in for its own release candidates.
+        if release in (None, _release(found.version)):
+            return found
+    prefix = _own_prefix(release or TESTED)
+    return _identify("conda-forge", str(prefix / "bin" / "lean")) if is_complete(prefix) else None
+
+
+async def find(folder: Path, say: Say) -> Toolchain:
+    if found := installed(folder):
+        return found
+    pin = pinned(folder)
+    release = _release(pin or "") or TESTED
+    try:
+        await install(f"lean4=={release}", _own_prefix(release), say)
+    except Problem as problem:
+        wanted = f"The project's toolchain {pin} is not installed" if pin else "No Lean is installed"
+        raise Problem(f"{wanted}. Install elan, and with it that toolchain. ({problem})") from None
+    if found := installed(folder):
+        return found
+    raise Problem(f"The Lean in {_own_prefix(release)} does not start. Delete that folder, or install elan.")
