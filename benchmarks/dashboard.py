@@ -51,8 +51,8 @@ def blueprint(size: int) -> dict[str, Card]:
     """A target for each hundred nodes. A node uses up to three others, and one in fifty is stuck."""
     cards: dict[str, Card] = {}
     for index in range(size):
-        base, screen = index - index % 100, index % 100
-        uses = tuple(f"lemma_{base + k}" for k in range(3 * screen + 1, 3 * screen + 4) if k < min(100, size))
+        base, place = index - index % 100, index % 100
+        uses = tuple(f"lemma_{base + k}" for k in range(3 * place + 1, 3 * place + 4) if k < min(100, size))
         statement = (
             f"theorem lemma_{index} (xs : List Nat) (n : Nat) : (xs.drop n).length ≤ xs.length + {index}"
         )
@@ -61,7 +61,7 @@ def blueprint(size: int) -> dict[str, Card]:
             f"lemma_{index}", "theorem", "M", "M.lean", index, f"{statement} := by\n  sorry", statement
         )
         status = Status.STUCK if index % 50 == 49 else Status.OPEN
-        cards[node.name] = Card(replace(node, uses=uses, holes=(hole,)), status, target=not screen)
+        cards[node.name] = Card(replace(node, uses=uses, holes=(hole,)), status, target=not place)
     return cards
 
 

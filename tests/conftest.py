@@ -85,3 +85,12 @@ def opened(project):
         return open_project(Location.find(project.root / path), Settings(**settings), lambda _: None)
 
     return loaded
+
+
+@pytest.fixture
+def without_sandbox(project, tmp_path):
+    fake = project.write(
+        "../bin/bwrap", "#!/bin/sh\necho 'bwrap: No permissions to create a new namespace' >&2\nexit 1\n"
+    )
+    fake.chmod(0o755)
+    project.env["PATH"] = f"{tmp_path / 'bin'}:{os.environ['PATH']}"

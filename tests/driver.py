@@ -132,3 +132,9 @@ def gone(processes):
             return True
 
     return all(map(ended, processes))
+
+
+def git(folder, *words, code=0):
+    identity = ["-c", "user.name=T", "-c", "user.email=t@example.invalid", "-c", "commit.gpgsign=false"]
+    done = subprocess.run(["git", *identity, *words], cwd=folder, capture_output=True)
+    assert done.returncode == code, done.stderr

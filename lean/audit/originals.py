@@ -15,8 +15,8 @@ from ..checker.pool import Limits
 from ..project import source
 from ..project.assembly import Assembler
 from ..project.git import git
-from ..project.lakefile import Manifest
 from ..project.location import Location
+from ..project.manifest import Manifest
 from ..project.reader import Reader
 from ..project.workspace import temporary_workspace
 from ..runtime.install import Say

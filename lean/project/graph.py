@@ -86,7 +86,7 @@ class ModuleGraph:
         self.launcher.require_current()
         self.copy = ProjectCopy(self.location, self.copy.folder, self.launcher)
         settings = source.read(file) if (file := lakefile(root)) else ""
-        key = digest(self.launcher.identity, settings, self.copy.manifest and self.copy.manifest.text)
+        key = digest(self.launcher.identity, settings, self.copy.manifest and self.copy.manifest.text())
         if (toml := self._cache.recall("lakefile", key)) is None:
             toml = await (self.filled_copy(fresh=True) if settings else self.copy).configuration()
             self._cache.remember("lakefile", key, toml)
@@ -167,7 +167,7 @@ class ModuleGraph:
             self._cache.remember(slot, key, _DEPENDENCIES.dump_json((found, stamp(found))).decode())
         self.dependencies, self._compiled = found, {name: compiled(found, name) for name in imports}
         # Each module's own imports are stamped in its setting, so that scope does not change this.
-        self.environment = digest(self.launcher.identity, self.copy.manifest and self.copy.manifest.text)
+        self.environment = digest(self.launcher.identity, self.copy.manifest and self.copy.manifest.text())
 
     def environment_of(self, name: str) -> str:
         """Changes with the toolchain, and whenever a dependency that the module imports is built again."""

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +13,27 @@ from ...core.errors import Problem
 from ...core.text import clip
 from ..runtime.launcher import Access, Finished, Launcher
 from . import source
-from .lakefile import Manifest, Package, lakefile, name_parts
+from .lakefile import Package, lakefile, name_parts
 from .location import Location
+from .manifest import Manifest
 
 # The files of one compiled module that an import reads.
 ARTIFACTS = (".olean", ".olean.server", ".olean.private", ".ir", ".ir.sig")
 OUT_OF_DATE = 3
+# Lake only reads these, or removes them before it makes them again. Any other file it may write in place.
+NEVER_REWRITTEN = (
+    ".lean",
+    ".olean",
+    ".server",
+    ".private",
+    ".ilean",
+    ".ir",
+    ".c",
+    ".o",
+    ".export",
+    ".a",
+    ".so",
+)
 
 
 def module_path(folder: Path, module: str, suffix: str) -> Path:
@@ -37,6 +52,30 @@ class Dependencies:
     dynlibs: tuple[str, ...] = ()
 
 
+def _mirror(folder: Path, under: Path, project: Path) -> None:
+    """Makes a stand-in for a dependency at the same path below `under`, for Lake to write in."""
+
+    def left_out(inside: str, names: list[str]) -> list[str]:
+        ours = [name for name in names if name in (".git", "node_modules") or Path(inside, name) == project]
+        return [*ours, "packages"] if Path(inside).name == ".lake" else ours
+
+    def take(file: str, to: str) -> None:
+        Path(to).unlink(missing_ok=True)
+        if file.endswith(NEVER_REWRITTEN) and Path(file).name != "lakefile.olean":
+            Path(to).symlink_to(file)
+        else:
+            shutil.copy2(file, to)
+
+    shutil.copytree(
+        folder,
+        f"{under}{folder}",
+        ignore=left_out,
+        copy_function=take,
+        ignore_dangling_symlinks=True,
+        dirs_exist_ok=True,
+    )
+
+
 class ProjectCopy:
     """The project's sources in a folder of ours. Hidden files, and data that no source names, stay behind."""
 
@@ -46,8 +85,8 @@ class ProjectCopy:
         self.manifest = Manifest.read(self._holder) if location.is_lake else None
         # What Lean may read besides the copy.
         self.readable: list[Path] = list(self.manifest.folders) if self.manifest else []
-        if self.manifest and self.manifest.folders:
-            self.readable.append((self._holder / self.manifest.packages_folder).resolve())
+        # With nothing to keep Lake from writing in the dependencies, it is given stand-ins for them.
+        self._stand_ins = "" if launcher.confines_writes else str(folder / ".dependencies")
 
     def fill(self, only: Iterable[str] | None = None) -> None:
         """`only` names the Lean files to take. The default is all."""
@@ -69,19 +108,21 @@ class ProjectCopy:
             ):
                 self._take(name)
         if self.manifest:
-            (self.folder / "lake-manifest.json").write_text(self.manifest.text, encoding="utf-8")
-            packages = (self.folder / self.manifest.packages_folder).resolve()
-            if self.manifest.folders and packages.is_relative_to(self.folder):
-                packages.parent.mkdir(parents=True, exist_ok=True)
-                packages.symlink_to((self._holder / self.manifest.packages_folder).resolve())
+            (self.folder / "lake-manifest.json").write_text(
+                self.manifest.text(self._stand_ins), encoding="utf-8"
+            )
 
     def _take(self, name: str) -> None:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(self.location.root / name, self.folder / name)
 
     async def lake(self, *words: str, seconds: float | None = 600, readable: Sequence[Path] = ()) -> Finished:
-        place = Access(self.folder, [*self.readable, *readable])
-        return await self.launcher.run(["lake", "--no-ansi", *words], place, seconds)
+        if self._stand_ins and not Path(self._stand_ins).exists():
+            for folder in self.readable:
+                _mirror(folder, Path(self._stand_ins), self._holder)
+        access = Access(self.folder, [*self.readable, *readable])
+        done = await self.launcher.run(["lake", "--no-ansi", *words], access, seconds)
+        return replace(done, output=done.output.replace(self._stand_ins, ""))
 
     async def configuration(self) -> str:
         """The lakefile as TOML."""

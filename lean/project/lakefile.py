@@ -8,7 +8,6 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ...core.errors import Problem
-from . import source
 
 Table = dict[str, Any]
 Parts = tuple[str, ...]
@@ -105,34 +104,3 @@ def lakefile(folder: Path) -> Path | None:
     return next(
         (file for name in ("lakefile.lean", "lakefile.toml") if (file := folder / name).is_file()), None
     )
-
-
-@dataclass(frozen=True)
-class Manifest:
-    """`lake-manifest.json`, with its local paths made absolute so that it works in a copy of the project."""
-
-    text: str
-    packages_folder: str
-    folders: tuple[Path, ...]
-
-    @classmethod
-    def read(cls, root: Path) -> "Manifest | None":
-        if not (file := root / "lake-manifest.json").is_file():
-            return None
-        try:
-            table = json.loads(source.read(file))
-            store = table.get("packagesDir") or ".lake/packages"
-            folders: list[Path] = []
-            for entry in table.get("packages", []):
-                name = entry["name"].strip("«»")
-                folder = (root / (entry["dir"] if entry["type"] == "path" else f"{store}/{name}")).resolve()
-                if not lakefile(folder / (entry.get("subDir") or "")):
-                    raise Problem(
-                        f"The dependency {name} is not in {folder}. Run `lake build` in {root} first."
-                    )
-                if entry["type"] == "path":
-                    entry["dir"] = str(folder)
-                folders.append(folder)
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise Problem(f"{file} is not valid: {error}. `lake update` writes it anew.") from None
-        return cls(json.dumps(table), store, tuple(folders))

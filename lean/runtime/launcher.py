@@ -5,12 +5,13 @@ import os
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...core.errors import Problem
 from ...core.text import digest
-from . import executables, sandbox, toolchain
+from . import executables, landlock, sandbox, toolchain
 from .executables import PROGRAMS
 from .install import Say, cache_folder, filling
 from .process import Child
@@ -43,6 +44,9 @@ class Launcher:
         """`folder` is the one that the toolchain was chosen for."""
         self.toolchain, self.sandbox, self.say = chain, box, say
         self._folder, self._pin = folder, toolchain.pinned(folder)
+        self._landlocked = not box.program and landlock.is_available()
+        # Whether the system itself keeps a process from writing outside its scratch folder.
+        self.confines_writes = bool(box.program) or self._landlocked
         self._sources = executables.sources()
         # Names both the Lean and the programs that judge with it.
         self.identity = digest(chain.version, chain.commit, self._sources)
@@ -60,28 +64,30 @@ class Launcher:
             )
 
     async def start(
-        self, command: Sequence[str], place: Access, stderr: int = asyncio.subprocess.STDOUT
+        self, command: Sequence[str], access: Access, stderr: int = asyncio.subprocess.STDOUT
     ) -> Child:
         prefix = self.toolchain.prefix
         git = Path(shutil.which("git") or "/usr/bin/git").resolve().parent
         env = {
             "PATH": f"{prefix / 'bin'}:{git}:/usr/bin:/bin",
-            "HOME": str(place.scratch),
-            "TMPDIR": str(place.scratch),
+            "HOME": str(access.scratch),
+            "TMPDIR": str(access.scratch),
             "LEAN_SYSROOT": str(prefix),
-            "LEAN_PATH": os.pathsep.join(map(str, place.lean_path)),
+            "LEAN_PATH": os.pathsep.join(map(str, access.lean_path)),
             "LAKE_NO_CACHE": "1",
-            **(place.env or {}),
+            **(access.env or {}),
         }
-        cwd = place.cwd or place.scratch
+        cwd = access.cwd or access.scratch
         toolchain_parts = [*(prefix / part for part in (*INSTALLED, "src/lean")), *prefix.glob("*-conda-*")]
-        readable = [*toolchain_parts, *place.readable, *place.lean_path]
+        readable = [*toolchain_parts, *access.readable, *access.lean_path]
         command = [self.toolchain.program(command[0]), *command[1:]]
         env = {name: value for name, value in env.items() if value}
-        return await Child.start(self.sandbox.wrap(command, readable, [place.scratch], cwd), env, cwd, stderr)
+        wrapped = self.sandbox.wrap(command, readable, [access.scratch], cwd)
+        with landlock.writing_only(access.scratch) if self._landlocked else nullcontext() as restrict:
+            return await Child.start(wrapped, env, cwd, stderr, restrict=restrict)
 
-    async def run(self, command: Sequence[str], place: Access, seconds: float | None = 600) -> Finished:
-        child = await self.start(command, place)
+    async def run(self, command: Sequence[str], access: Access, seconds: float | None = 600) -> Finished:
+        child = await self.start(command, access)
         child.stdin.close()
         output = bytearray()
         try:
@@ -96,7 +102,7 @@ class Launcher:
             await child.close()
         return Finished(code, output.decode(errors="replace"))
 
-    async def start_program(self, name: str, place: Access) -> Child:
+    async def start_program(self, name: str, access: Access) -> Child:
         """Starts one of the Lean-side programs. The toolchain's modules come before others of the same name."""
         await self.prepare()
         native = self._compiled / name
@@ -104,10 +110,10 @@ class Launcher:
         path = [
             self.toolchain.prefix / "lib" / "lean",
             *([] if native.exists() else [self._compiled]),
-            *place.lean_path,
+            *access.lean_path,
         ]
         return await self.start(
-            command, replace(place, readable=[PROGRAMS, self._compiled, *place.readable], lean_path=path)
+            command, replace(access, readable=[PROGRAMS, self._compiled, *access.readable], lean_path=path)
         )
 
     async def prepare(self) -> None:

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import os
 import signal
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import psutil
@@ -29,7 +29,9 @@ class Child:
         cwd: Path,
         stderr: int = asyncio.subprocess.STDOUT,
         stdin: int = asyncio.subprocess.PIPE,
+        restrict: Callable[[], None] | None = None,
     ) -> "Child":
+        """`restrict` runs in the child, before the command does."""
         watched, lifeline = os.pipe()
         try:
             process = await asyncio.create_subprocess_exec(
@@ -41,6 +43,7 @@ class Child:
                 cwd=cwd,
                 pass_fds=[watched],
                 start_new_session=True,
+                preexec_fn=restrict,
                 limit=MAX_MESSAGE_BYTES,
             )
         except BaseException:

@@ -1,10 +1,7 @@
 import json
-import os
 import re
 import subprocess
 from pathlib import Path
-
-import pytest
 
 TRI = "def tri : Nat → Nat\n  | 0 => 0\n  | n + 1 => tri n + (n + 1)\n\n"
 
@@ -160,15 +157,6 @@ theorem one : 1 = 1 := rfl
     )
     project.run("audit", "A.lean", ANTHROPIC_API_KEY="dummy-key-that-must-stay-outside")
     assert not any(path.exists() for path in outside)
-
-
-@pytest.fixture
-def without_sandbox(project, tmp_path):
-    fake = project.write(
-        "../bin/bwrap", "#!/bin/sh\necho 'bwrap: No permissions to create a new namespace' >&2\nexit 1\n"
-    )
-    fake.chmod(0o755)
-    project.env["PATH"] = f"{tmp_path / 'bin'}:{os.environ['PATH']}"
 
 
 def test_without_a_sandbox_untrusted_text_needs_the_users_word(project, model, without_sandbox):

@@ -2,8 +2,9 @@
 
 import asyncio
 import contextlib
-import subprocess
 import time
+
+from driver import git
 
 from formalize.app.actions import queue
 from formalize.app.run.loop import supervising
@@ -52,17 +53,11 @@ async def watched(opening, paused=True):
             await asyncio.gather(work, return_exceptions=True)
 
 
-def git(project, *words, code=0):
-    identity = ["-c", "user.name=T", "-c", "user.email=t@example.invalid", "-c", "commit.gpgsign=false"]
-    done = subprocess.run(["git", *identity, *words], cwd=project.root, capture_output=True)
-    assert done.returncode == code, done.stderr
-
-
 async def test_every_kind_of_save_is_picked_up_across_files(project, opened):
     project.lake(Base=BASE, Top=TOP)
-    git(project, "init")
-    git(project, "add", ".")
-    git(project, "commit", "-m", "start")
+    git(project.root, "init")
+    git(project.root, "add", ".")
+    git(project.root, "commit", "-m", "start")
     async with watched(opened()) as run:
         await run.becomes(twice_eq="open", goal="conditional")
         await run.do("hint", node="twice_eq", text="Unfold it.")
@@ -74,7 +69,7 @@ async def test_every_kind_of_save_is_picked_up_across_files(project, opened):
         project.write("P/Base.lean", BASE.replace("sorry", PROOF).replace("n + n", "n + n + 0"))
         await run.until(lambda: run.loaded.targets.changed() == ["goal"])
         assert not (await run.do("audit")).data["passed"]
-        git(project, "checkout", ".")
+        git(project.root, "checkout", ".")
         await run.becomes(twice_eq="open")
         assert not run.loaded.targets.changed()
         assert [note.text for note in run.loaded.history.notes("twice_eq", "hint")] == ["Unfold it."]
@@ -99,7 +94,7 @@ async def test_writes_wait_for_the_editor_and_for_git(project, opened):
         f"theorem {name} (n : Nat) : n < n + {k} := by\n  sorry\n" for name, k in (("a", 1), ("b", 2))
     )
     project.write("A.lean", first)
-    git(project, "init")
+    git(project.root, "init")
     async with watched(opened("A.lean", quiet_seconds=3600, automation_seconds=30)) as run:
         await run.becomes(a="open")
         project.write("A.lean", f"-- mine\n{first}")
@@ -135,17 +130,17 @@ async def test_writes_wait_for_the_editor_and_for_git(project, opened):
 async def test_a_write_waits_through_a_rebase_with_a_conflict(project, opened):
     text = "-- base\ntheorem a (n : Nat) : n < n + 1 := by\n  sorry\n"
     project.write("A.lean", text)
-    git(project, "init", "-b", "main")
-    git(project, "add", ".")
-    git(project, "commit", "-m", "start")
-    git(project, "branch", "mine")
+    git(project.root, "init", "-b", "main")
+    git(project.root, "add", ".")
+    git(project.root, "commit", "-m", "start")
+    git(project.root, "branch", "mine")
     for branch in ("main", "mine"):
-        git(project, "checkout", branch)
+        git(project.root, "checkout", branch)
         project.edit("A.lean", "base", branch)
-        git(project, "commit", "-am", branch)
+        git(project.root, "commit", "-am", branch)
     async with watched(opened("A.lean", quiet_seconds=0, automation_seconds=30)) as run:
         await run.becomes(a="open")
-        git(project, "rebase", "main", code=1)
+        git(project.root, "rebase", "main", code=1)
         conflicted = project.read("A.lean")
         await run.until(lambda: run.supervisor.board.faults)
         await run.do("resume")
@@ -153,11 +148,11 @@ async def test_a_write_waits_through_a_rebase_with_a_conflict(project, opened):
         assert project.read("A.lean") == conflicted
         project.write("A.lean", text.replace("base", "both"))
         await run.until(lambda: not run.supervisor.board.faults)
-        git(project, "add", ".")
-        git(project, "-c", "core.editor=true", "rebase", "--continue")
+        git(project.root, "add", ".")
+        git(project.root, "-c", "core.editor=true", "rebase", "--continue")
         await run.becomes(a="proved")
         assert project.read("A.lean").startswith("-- both\n")
-        git(project, "grep", "sorry", "HEAD")
+        git(project.root, "grep", "sorry", "HEAD")
 
 
 async def test_a_proof_waits_while_the_project_cannot_be_read(project, opened):

@@ -1,0 +1,60 @@
+"""`lake-manifest.json`: where a project's dependencies are."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...core.errors import Problem
+from . import source
+from .lakefile import lakefile
+
+
+def _checked_out(folder: Path) -> str:
+    """The commit that Lake left a dependency at, or nothing. Git itself may refuse a folder of another owner."""
+    head = folder / ".git" / "HEAD"
+    text = source.read(head).strip() if head.is_file() else ""
+    if text.startswith("ref: "):
+        branch = folder / ".git" / text.removeprefix("ref: ")
+        return source.read(branch).strip() if branch.is_file() else ""
+    return text
+
+
+@dataclass(frozen=True)
+class Manifest:
+    # Each entry has the absolute path of its package as `dir`.
+    table: dict[str, Any]
+    packages_folder: str
+    folders: tuple[Path, ...]
+
+    @classmethod
+    def read(cls, root: Path) -> "Manifest | None":
+        if not (file := root / "lake-manifest.json").is_file():
+            return None
+        remedy = f"Run `lake build` in {root} first."
+        try:
+            table = json.loads(source.read(file))
+            store = table.get("packagesDir") or ".lake/packages"
+            folders: list[Path] = []
+            for entry in table.setdefault("packages", []):
+                name = entry["name"].strip("«»")
+                folder = (root / (entry["dir"] if entry["type"] == "path" else f"{store}/{name}")).resolve()
+                entry["dir"] = str(package := folder / (entry.get("subDir") or ""))
+                if not lakefile(package):
+                    raise Problem(f"The dependency {name} is not in {folder}. {remedy}")
+                if entry["type"] == "git" and _checked_out(folder) not in ("", entry["rev"]):
+                    raise Problem(
+                        f"The dependency {name} is not at the revision that {file.name} pins. {remedy}"
+                    )
+                folders.append(folder)
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise Problem(f"{file} is not valid: {error}. `lake update` writes it anew.") from None
+        return cls(table, store, tuple(folders))
+
+    def text(self, under: str = "") -> str:
+        """For a copy of the project, with `under` before each path.
+
+        Every dependency is a plain folder there. Lake deletes and clones again a git dependency in which git fails.
+        """
+        packages = [entry | {"type": "path", "dir": under + entry["dir"]} for entry in self.table["packages"]]
+        return json.dumps(self.table | {"packages": packages})
