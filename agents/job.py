@@ -3,12 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pydantic import TypeAdapter
-
-from ..core.ladder import Outcome, Rung
+from ..core.attempt import Outcome, Rung
+from ..lean.checker.reports import Skeleton
 from ..lean.proving.automation import Lemmas
 from ..lean.proving.candidates import Constraints
-from ..lean.proving.splice import Skeleton
 
 Role = Literal["prover", "planner", "refiner", "check", "informal", "partner", "blueprinter", "reviewer"]
 
@@ -87,6 +85,14 @@ class Job:
 
 
 @dataclass(frozen=True)
+class Opening:
+    """The parts of a job that its conversations start from. With the same ones, paid replies still fit."""
+
+    brief: Brief
+    skeleton: Skeleton
+
+
+@dataclass(frozen=True)
 class Result:
     outcome: Outcome
     diagnosis: str = ""
@@ -94,6 +100,5 @@ class Result:
     leads: tuple[str, ...] = ()
     # Why the whole run cannot go on, such as a bad key.
     fatal: str = ""
-
-
-JOB, RESULT = TypeAdapter(Job), TypeAdapter(Result)
+    # Whether it had less time than its rung should, since the run is about to end.
+    cut_short: bool = False

@@ -16,7 +16,8 @@ from ..core.text import clip, digest
 from ..lean.runtime.program import Failure, Undecided
 from .job import Job
 from .link import Link
-from .models.client import Block, Message, Prompt, Rejected, TooLong, request, size
+from .models.client import Block, ChatMessage, Prompt, Rejected, TooLong, request, size
+from .protocol import TakeHints
 
 MAX_RESULT_CHARACTERS = 12_000
 # The API adds its own text about tools to a prompt.
@@ -30,7 +31,7 @@ class Arguments(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
 
-def declared(name: str, arguments: type[Arguments]) -> Block:
+def tool_schema(name: str, arguments: type[Arguments]) -> Block:
     schema = arguments.model_json_schema()
     return {"name": name, "description": schema.pop("description"), "input_schema": schema}
 
@@ -129,7 +130,7 @@ class _Conversation:
         self.opening, self.tools = opening, {tool.name: tool for tool in tools}
         self.prompt = Prompt(
             system,
-            [declared(tool.name, tool.arguments) for tool in tools],
+            [tool_schema(tool.name, tool.arguments) for tool in tools],
             [{"role": "user", "content": [*opening]}],
         )
         # Each call so far with its result, for when the history has to be shortened.
@@ -158,7 +159,7 @@ class _Conversation:
         self.tokens = self.counted = 0
         self.link.note("note", "The conversation was shortened to fit the context.")
 
-    async def ask(self, turn: str) -> Message:
+    async def ask(self, turn: str) -> ChatMessage:
         if self.tokens > self.model.context_tokens * 0.6:
             self.compact(self.model.context_tokens // 2)
         for room in (self.model.context_tokens // 4, self.model.context_tokens // 20, 0):
@@ -220,7 +221,7 @@ class _Conversation:
                 [] if answers else [_NUDGES.get(stop, "Go on by calling a tool." if self.tools else "Go on.")]
             )
             if self.role == "prover" and not self.link.replaying:
-                remarks += [f"A hint from the operator: {hint}" for hint in await self.link.call("hints")]
+                remarks += [f"A hint from the operator: {hint}" for hint in await self.link.call(TakeHints())]
                 self.tried += remarks[not answers :]
             if turn == turns - 2 and turns > 3:
                 remarks.append("This is your last turn. Finish now, with the tool that ends your task.")

@@ -1,19 +1,17 @@
 """A prover. It takes one job at a time, and reaches Lean and the project only through its supervisor."""
 
 import asyncio
-import json
 import os
 import socket
-from dataclasses import asdict
-from typing import Any
 
+from ..core.attempt import Outcome, Rung
 from ..core.errors import Refused
-from ..core.ladder import Outcome, Rung
 from ..lean.runtime.process import MAX_MESSAGE_BYTES
 from ..lean.runtime.program import Failure, Undecided
-from .job import JOB, Job, Result
-from .link import Link, next_message
+from .job import Job, Result
+from .link import Link, Peer, Performer, next_message
 from .models.client import Fatal, OutOfMoney, Rejected
+from .protocol import PerformJob
 from .roles.automation import without_model
 
 
@@ -37,8 +35,8 @@ async def _with_model(link: Link, job: Job) -> Result:
 async def perform(link: Link, job: Job) -> Result:
     try:
         return await (_with_model(link, job) if job.rung.paid else without_model(link, job))
-    except OutOfMoney:
-        return Result(Outcome.INTERRUPTED, "it was paused, or the budget is spent")
+    except OutOfMoney as error:
+        return Result(Outcome.INTERRUPTED, str(error))
     except Fatal as error:
         return Result(Outcome.INTERRUPTED, fatal=str(error))
     except (Refused, Rejected) as error:
@@ -50,16 +48,11 @@ async def perform(link: Link, job: Job) -> Result:
 async def serve(line: socket.socket) -> None:
     """Until the supervisor hangs up, which also ends a job under way."""
     reader, writer = await asyncio.open_connection(sock=line, limit=MAX_MESSAGE_BYTES)
-    link = Link(writer.write)
 
-    async def work(message: dict[str, Any]) -> None:
-        link.journal, link.replaying = message["journal"], bool(message["journal"])
-        link.send(result=asdict(await perform(link, JOB.validate_python(message["job"]))))
+    async def receive() -> bytes:
+        return await next_message(reader) or os._exit(0)
 
-    async with asyncio.TaskGroup() as group:
-        while message := await next_message(reader):
-            if "job" in (found := json.loads(message)):
-                group.create_task(work(found))
-            else:
-                link.receive(found)
-        os._exit(0)
+    supervisor = Peer(writer.write, receive)
+    await supervisor.pump(
+        Performer(lambda call: perform(Link(supervisor, call.replies), call.job)), (PerformJob,)
+    )

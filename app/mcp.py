@@ -9,19 +9,24 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
-from ..agents.loop import Arguments, declared
+from ..agents.loop import Arguments, tool_schema
 from ..agents.roles import prover
 from ..agents.tools import lean_tools
+from ..core.calls import Answer
 from ..core.errors import Problem, Refused
+from ..core.hit import listed
 from ..lean.project.location import Location
 from ..lean.runtime.install import Say
 from ..store.store import Store
 from .actions import queue
+from .actions.opening import open_project
+from .actions.requests import Action, AskServer, FindDeclarations, ShowBoard, UseTool
+from .actions.supervising import supervising
+from .project.board import Board
 from .project.lock import Supervised, is_supervised
-from .project.project import open_project
 from .project.settings import Settings
-from .run.loop import supervising
-from .run.scope import Scope
+from .reports import views
+from .run.loop import RunLoop
 
 INSTRUCTIONS = (
     "Fills the `sorry`s of a Lean 4 project. Start with `blueprint`, read a node's `task`, and `submit` its proof: "
@@ -54,16 +59,15 @@ class AskEditor(Arguments):
 
 
 AT_NODE: dict[str, type[Arguments]] = {"task": ShowTask, **lean_tools.ARGUMENTS, **prover.ARGUMENTS}
-# Each with the action that answers it.
-GENERAL: dict[str, tuple[type[Arguments], str]] = {
-    "blueprint": (ShowBlueprint, "overview"),
-    "search": (SearchLibrary, "search"),
-    "editor": (AskEditor, "editor"),
+GENERAL: dict[str, type[Arguments]] = {
+    "blueprint": ShowBlueprint,
+    "search": SearchLibrary,
+    "editor": AskEditor,
 }
 
 
 def _listing(node: str) -> list[types.Tool]:
-    tools = {name: declared(name, arguments) for name, arguments in AT_NODE.items()}
+    tools = {name: tool_schema(name, arguments) for name, arguments in AT_NODE.items()}
     if not node:
         for tool in tools.values():
             schema = tool["input_schema"]
@@ -72,7 +76,7 @@ def _listing(node: str) -> list[types.Tool]:
                 **schema["properties"],
             }
             schema["required"] = ["node", *schema.get("required", [])]
-        tools |= {name: declared(name, arguments) for name, (arguments, _) in GENERAL.items()}
+        tools |= {name: tool_schema(name, arguments) for name, arguments in GENERAL.items()}
     return [types.Tool(**tool) for tool in tools.values()]
 
 
@@ -84,13 +88,13 @@ class _Bridge:
     async def _host(self, ready: asyncio.Event) -> None:
         """Paused, so that it starts no prover and spends nothing of itself. A dashboard can join it."""
         async with (
-            open_project(self._location, self._settings, self._say, supervising=True) as project,
-            supervising(project, Scope(), paused=True) as supervisor,
+            open_project(self._location, self._settings, self._say, supervising=True) as opened,
+            supervising(opened, paused=True) as supervisor,
         ):
             ready.set()
-            await supervisor.run(until_rest=False)
+            await RunLoop(supervisor, attached=True).run()
 
-    async def _send(self, action: str, **arguments: Any) -> str:
+    async def _send(self, action: Action[Answer]) -> Answer:
         while not (is_supervised(self._location) and Store.exists(self._location.state)):
             if self._node:
                 raise Problem("The run that started this agent has ended.")
@@ -102,16 +106,25 @@ class _Bridge:
                 with contextlib.suppress(Supervised):
                     self.hosting.result()
         with contextlib.closing(Store(self._location.state)) as store:
-            return (await queue.send(store, lambda: is_supervised(self._location), action, **arguments)).text
+            return await queue.send(store, lambda: is_supervised(self._location), action)
+
+    async def _general(self, asked: Arguments) -> str:
+        if isinstance(asked, SearchLibrary):
+            return listed(await self._send(FindDeclarations(asked.query)))
+        if isinstance(asked, AskEditor):
+            return (await self._send(AskServer(asked.question, asked.file, asked.line, asked.column))).text
+        await self._send(ShowBoard())
+        with contextlib.closing(Store(self._location.state)) as store:
+            (board := Board()).follow(store)
+            return views.status_text(store, board)
 
     async def _answer(self, name: str, given: dict[str, Any]) -> str:
         if name in GENERAL and not self._node:
-            arguments, action = GENERAL[name]
-            return await self._send(action, **arguments.model_validate(given).model_dump())
+            return await self._general(GENERAL[name].model_validate(given))
         if name not in AT_NODE:
             raise Refused(f"There is no tool `{name}`.")
         node = self._node or str(given.pop("node", ""))
-        return await self._send("tool", name=name, node=node, arguments=given)
+        return (await self._send(UseTool(name, node, given))).text
 
     async def list_tools(self, *_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=_listing(self._node))

@@ -26,19 +26,19 @@ from textual.screen import Screen
 from formalize.app.dashboard import colours
 from formalize.app.dashboard.application import Dashboard
 from formalize.app.dashboard.feed import Feed
-from formalize.app.dashboard.host import RunOptions
 from formalize.app.dashboard.keymap import Keymap
 from formalize.app.dashboard.link import SupervisorLink
 from formalize.app.dashboard.opening import open_dashboard
+from formalize.app.dashboard.options import RunOptions
 from formalize.app.dashboard.outline import PLAN, outline
 from formalize.app.dashboard.overview import Overview
-from formalize.app.project.board import Board, Publisher, announce
-from formalize.core.board import Activity, Card, Run
+from formalize.app.project.board import Board, Publisher
+from formalize.core.attempt import Attempt, Rung, Trace
+from formalize.core.board import Activity, Card, Phase, Run
 from formalize.core.node import Hole, Node, Status
 from formalize.lean.project.location import Location
 from formalize.lean.runtime.launcher import Launcher
 from formalize.store.store import Store
-from formalize.store.tables import Attempt, Trace
 
 SIZE = (200, 60)
 KEYS, ROUNDS = 100, 3
@@ -72,9 +72,9 @@ def stream(folder: Path, size: int, provers: tuple[Activity, ...], haste: int) -
     for beat in itertools.count(1):
         text = PIECE + "\n" * (beat % 4 == 0)
         for each in provers:
-            store.put(
-                Trace, [{"attempt": each.attempt, "kind": "prover says", "text": text, "at": 0}] * haste
-            )
+            with store.transaction():
+                for _ in range(haste):
+                    store.traces.add(Trace(each.attempt, "prover says", text))
         if beat % PIECES_PER_SECOND == 0:
             name = waiting.pop()
             board.cards[name] = replace(board.cards[name], status=Status.PROVED)
@@ -111,11 +111,10 @@ async def dashboard(size: int, provers: int, haste: int = 1) -> AsyncGenerator[t
         (feed := Feed(store, lambda: True)).catch_up()
         # The provers have the rows that the cursor goes over, so that each key shows a live trace.
         names = [row.name for row in outline(feed, PLAN, "", ())[:provers]]
-        running = {"rung": "prover", "question": "", "surroundings": "", "outcome": "running", "model": "m"}
-        store.save(*(attempts := [Attempt(node=name, **running) for name in names]))
+        attempts = [store.attempts.add(Attempt(name, Rung.PROVER, "", model="m")) for name in names]
         working = tuple(Activity(each.node, "prover", each.id, each.started, "m") for each in attempts)
-        announce(
-            store, Run("running" if provers else "idle", model="m", workers=16, budget=5, provers=working)
+        store.view.run.set(
+            Run(Phase.RUNNING if provers else Phase.IDLE, model="m", workers=16, budget=5, provers=working)
         )
         writer = multiprocessing.get_context("spawn").Process(
             target=stream, args=(location.state, size, working, haste)
@@ -126,7 +125,7 @@ async def dashboard(size: int, provers: int, haste: int = 1) -> AsyncGenerator[t
         try:
             if provers:
                 writer.start()
-                while not store.rows(Trace, last=1):
+                while not store.traces.of(attempts[0].id, last=1):
                     await asyncio.sleep(0.1)
             async with application.run_test(size=SIZE):
                 assert isinstance(application.screen, Overview)
@@ -178,7 +177,7 @@ async def traces(*_: object) -> None:
         for _ in range(6):
             await asyncio.sleep(MEMORY_SECONDS / 6)
             gc.collect()
-            rows = application.feed.store.rows(Trace, last=1)[0].id
+            rows = application.feed.store.traces.of(1, last=1)[0].id
             print(f"{rows:>8,} pieces of traces: {psutil.Process().memory_info().rss / 2**20:.1f} MiB")
 
 

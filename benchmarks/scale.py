@@ -17,7 +17,7 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))
 import psutil
 from loopback import Loopback, calls
 
-from formalize.app.project.project import open_project
+from formalize.app.actions.opening import open_project
 from formalize.app.project.settings import Settings
 from formalize.lean.project.location import Location
 from formalize.lean.proving.candidates import CandidateChecker, Constraints
@@ -63,7 +63,8 @@ def long_text(proved, holes):
 
 
 async def checks(folder, name, scripts, after_each=lambda project: None):
-    async with open_project(Location(folder), Settings(), lambda _: None) as project:
+    async with open_project(Location(folder), Settings(), lambda _: None) as opened:
+        project = opened.project
         checker, seconds = (
             CandidateChecker(project.client(name), project.snapshot.origin(name).skeleton, Constraints()),
             [],

@@ -6,7 +6,8 @@ import time
 import tomllib
 from pathlib import Path
 
-from formalize.app.project.project import Project, open_project
+from formalize.app.actions.opening import open_project
+from formalize.app.project.project import Project
 from formalize.app.project.settings import load
 from formalize.lean.project.location import Location
 from formalize.lean.runtime.launcher import Access
@@ -38,7 +39,8 @@ async def cold_exact(project: Project, folder: Path) -> float:
 
 async def queries(folder: Path, _: object) -> None:
     (file := folder / "Empty.lean").write_text("example : True := trivial\n", encoding="utf-8")
-    async with open_project(Location.find(file), load(folder, {}, say), say) as project:
+    async with open_project(Location.find(file), load(folder, {}, say), say) as opened:
+        project = opened.project
         print(f"first query, with any indexing: {(await timed(project, 'add_comm'))[1]:.1f} s")
         times: list[float] = []
         for group, labelled in tomllib.loads(QUERIES.read_text(encoding="utf-8")).items():

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 
+from .attempt import OPERATOR, RESUMABLE, Attempt, Outcome, Rung
 from .blueprint import Blueprint
 from .derived import Derived
-from .ladder import Outcome, Rung, Tried, rungs_left
+from .ladder import rungs_left
 from .node import Node, Status
 from .standings import Standings
 from .text import digest
 
-OPERATOR = "operator"
 RUNGS = list(Rung)
 
 
@@ -20,7 +20,7 @@ RUNGS = list(Rung)
 class Task:
     rung: Rung
     node: str
-    question: str
+    goal_hash: str
     # Whether the node is stuck if this fails.
     last: bool = False
     # For a conditional proof that is being redone: the parents to do without.
@@ -38,7 +38,7 @@ class Memory:
 @dataclass(frozen=True)
 class Situation:
     standings: Standings
-    history: Mapping[str, Sequence[Tried]]
+    history: Mapping[str, Sequence[Attempt]]
     # Who wrote each declaration that the person did not.
     authors: Mapping[str, str]
     # The nodes to work on, and those of them that a prover has or whose result waits to be written.
@@ -50,6 +50,8 @@ class Situation:
     rounds: int = 8
     has_agent: bool = False
     memory: Memory = field(default_factory=Memory)
+    # The rungs that each node does not try again in this run.
+    skipped: Mapping[str, frozenset[Rung]] = field(default_factory=dict[str, frozenset[Rung]])
 
     @property
     def blueprint(self) -> Blueprint:
@@ -74,25 +76,24 @@ class Situation:
             if not node.holes or node.errors or node.needs_data:
                 return None
             planned = bool(node.listed) or self.by_agent(name)
-            return (
-                rungs_left(node, self.history.get(name, ()), self.has_model, planned, self.has_agent) or None
-            )
+            left = rungs_left(node, self.history.get(name, ()), self.has_model, planned, self.has_agent)
+            return [rung for rung in left if rung not in self.skipped.get(name, ())] or None
 
-        return self.memory.ladders.of(rungs, self.blueprint.nodes, self.history, self.authors)
+        return self.memory.ladders.of(rungs, self.blueprint.nodes, self.history, self.authors, self.skipped)
 
     @cached_property
     def ranks(self) -> Mapping[str, int]:
-        """Of each node's next rung."""
+        """The rank of the rung that each node tries next."""
 
         def rank(name: str) -> int:
-            return self.rank(Task(self.ladders[name][0], name, self.blueprint[name].question))
+            return self.rank(Task(self.ladders[name][0], name, self.blueprint[name].goal_hash))
 
         return self.memory.ranks.of(rank, self.ladders, self.blueprint.nodes, self.history)
 
     def rank(self, task: Task) -> int:
         """Cheap work comes first, along with work that has been started."""
         history = self.history.get(task.node, ())
-        resumes = any(t.outcome == Outcome.INTERRUPTED and t.question == task.question for t in history)
+        resumes = any(t.outcome in RESUMABLE and t.goal_hash == task.goal_hash for t in history)
         return len(RUNGS) * (task.rung.paid and not resumes) + RUNGS.index(task.rung)
 
     def left(self, name: str) -> list[Rung]:
@@ -114,38 +115,40 @@ class Situation:
         return not self.by_agent(node.name) and not any(self.left(user.name) for user in users)
 
 
-def _refinement(situation: Situation, root: str, moving: Callable[[str], bool]) -> Task | None:
-    """Once all that can be tried in a plan has been, and some of it failed."""
-    blueprint, plan = situation.blueprint, situation.plan(root)
-    if any(map(moving, plan)) or any(blueprint[name].errors for name in plan):
-        return None
+def failures(situation: Situation, root: str) -> list[Node]:
+    """The nodes of a plan that a prover gave up on, or that are false."""
 
-    def failed(name: str) -> bool:
-        current = [tried for tried in situation.history.get(name, ()) if tried.bears_on(blueprint[name])]
-        withdrawn = any(
-            t.outcome in (Outcome.WRITTEN, Outcome.CANCELLED) and t.rung != Rung.REFINER for t in current
-        )
+    def failed(node: Node) -> bool:
+        current = [each for each in situation.history.get(node.name, ()) if each.bears_on(node)]
+        over = (Outcome.WRITTEN, Outcome.WITHDRAWN, Outcome.REJECTED, Outcome.CANCELLED)
         gave_up = any(
-            tried.rung in (Rung.PROVER, Rung.AGENT) and tried.outcome == Outcome.FAILED for tried in current
+            each.rung in (Rung.PROVER, Rung.AGENT) and each.outcome == Outcome.FAILED for each in current
         )
-        return (
-            bool(blueprint[name].holes)
-            and not withdrawn
-            and (gave_up or situation.status(name) == Status.REFUTED)
-        )
+        settled = gave_up or situation.status(node.name) == Status.REFUTED
+        return bool(node.holes) and settled and not any(each.outcome in over for each in current)
 
-    if not (failures := sorted(blueprint[name].question for name in plan if failed(name))):
+    return list(filter(failed, map(situation.blueprint.nodes.__getitem__, situation.plan(root))))
+
+
+def refinement_hash(failed: list[Node]) -> str:
+    return digest(sorted(node.goal_hash for node in failed))
+
+
+def _refinement(situation: Situation, root: str, moving: Callable[[str], bool]) -> Task | None:
+    """The refiner's turn comes once all that can be tried in a plan has been, and some of it failed."""
+    plan = situation.plan(root)
+    if any(map(moving, plan)) or any(situation.blueprint[name].errors for name in plan):
         return None
-    question = digest(failures)
-    rounds = [tried for tried in situation.history.get(root, ()) if tried.rung == Rung.REFINER]
-    if any(
-        tried.question == question and tried.outcome in (Outcome.FAILED, Outcome.CANCELLED)
-        for tried in rounds
-    ):
+    if Rung.REFINER in situation.skipped.get(root, ()) or not (failed := failures(situation, root)):
         return None
-    if sum(tried.outcome == Outcome.WRITTEN for tried in rounds) >= situation.rounds:
+    goal_hash = refinement_hash(failed)
+    rounds = [each for each in situation.history.get(root, ()) if each.rung == Rung.REFINER]
+    over = (Outcome.FAILED, Outcome.CANCELLED, Outcome.WITHDRAWN, Outcome.REJECTED)
+    if any(each.goal_hash == goal_hash and each.outcome in over for each in rounds):
         return None
-    return Task(Rung.REFINER, root, question)
+    if sum(each.outcome == Outcome.WRITTEN for each in rounds) >= situation.rounds:
+        return None
+    return Task(Rung.REFINER, root, goal_hash)
 
 
 def _redo(situation: Situation, node: Node) -> Task | None:
@@ -159,21 +162,21 @@ def _redo(situation: Situation, node: Node) -> Task | None:
         and not situation.by_agent(parent)
         and not situation.left(parent)
     )
-    again = replace(node, question=digest(node.text, bad))
+    again = replace(node, goal_hash=digest(node.text, bad))
     rungs = (
         rungs_left(again, situation.history.get(node.name, ()), situation.has_model, planned=True)
         if bad
         else []
     )
-    rungs = [rung for rung in rungs if rung != Rung.STORED]
-    return Task(rungs[0], node.name, again.question, without=bad) if rungs else None
+    rungs = [rung for rung in rungs if rung not in (Rung.STORED, *situation.skipped.get(node.name, ()))]
+    return Task(rungs[0], node.name, again.goal_hash, without=bad) if rungs else None
 
 
 def _next_rung(situation: Situation, name: str) -> Task | None:
     node, rungs = situation.blueprint[name], situation.left(name)
     if not rungs or name in situation.busy or (rungs[0].paid and not situation.worth_paying(node)):
         return None
-    return Task(rungs[0], name, node.question, last=len(rungs) == 1)
+    return Task(rungs[0], name, node.goal_hash, last=len(rungs) == 1)
 
 
 def _waits(situation: Situation, name: str) -> bool:

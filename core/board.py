@@ -1,6 +1,7 @@
 """The blueprint as people are shown it."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from .anchor import Difference
 from .node import Node, Status
@@ -27,12 +28,21 @@ class Activity:
     model: str = ""
 
 
+class Phase(StrEnum):
+    READING = "reading"
+    RUNNING = "running"
+    PAUSED = "paused"
+    IDLE = "idle"
+    AUDITING = "auditing"
+    STOPPED = "stopped"
+
+
 @dataclass(frozen=True)
 class Run:
     """The supervisor's state."""
 
-    # `reading`, `running`, `paused`, `idle`, `auditing` or `stopped`.
-    phase: str = "stopped"
+    phase: Phase = Phase.STOPPED
+    # Why it cannot go on.
     message: str = ""
     scope: str = ""
     model: str = ""
@@ -40,3 +50,6 @@ class Run:
     budget: float = 0
     spent: float = 0
     provers: tuple[Activity, ...] = ()
+    out_of_money: bool = False
+    # The last thing that it said which a person should not miss.
+    alert: str = ""

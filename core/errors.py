@@ -1,5 +1,7 @@
 """The two ways in which a command ends without doing what was asked."""
 
+FAULT = "This is a fault in formalize. Please report it, with .formalize/formalize.log."
+
 
 class Problem(Exception):
     """Bad input or set-up. The message names the cause and the remedy. Exit status 2."""

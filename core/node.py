@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from .text import digest
+
 STANDARD_AXIOMS = frozenset({"propext", "Quot.sound", "Classical.choice"})
 SORRY = "sorryAx"
 
@@ -63,12 +65,18 @@ class Node:
     # Those that it rests on other than through its parents.
     axioms: tuple[str, ...] = ()
     errors: tuple[str, ...] = ()
-    # Of the elaborated statement. Empty if the statement does not elaborate.
+    # A hash of the elaborated statement. Empty if the statement does not elaborate.
     type_hash: str = ""
-    # Changes with the text, the statement, or a definition that the statement reaches.
-    question: str = ""
-    # Changes with what a proof could draw on: imports, attributes, and lemmas on the same subject.
-    surroundings: str = ""
+    # A hash of what it says, less its proofs, and the parents that this depends on.
+    meaning: str = ""
+    means: tuple[str, ...] = ()
+    # What its holes ask for. It changes with the syntax, the statement, or a definition that the statement reaches,
+    # and not with comments, docstrings or layout.
+    goal_hash: str = ""
+    # What a proof could draw on: imports, attributes, and lemmas on the same subject.
+    context_hash: str = ""
+    # A fingerprint of the very text that its verdict and its anchor can depend on, besides its own.
+    upstream_hash: str = ""
 
     @property
     def lean_name(self) -> str:
@@ -81,6 +89,11 @@ class Node:
     @property
     def needs_data(self) -> bool:
         return any(hole.data for hole in self.holes)
+
+    @property
+    def state_hash(self) -> str:
+        """What a result has to have been made against: its goal or, without holes, its very text."""
+        return self.goal_hash or digest(self.text)
 
     @property
     def place(self) -> str:

@@ -62,3 +62,18 @@ class Guide:
     prose: str = ""
     sketch: str = ""
     uses: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Citation:
+    """Ties a node to the statement of a paper that it stands for."""
+
+    node: str
+    paper: str
+    label: str
+    # Where the paper says it, and on the next line what it says.
+    origin: str
+    target: bool = False
+    # For a target: how a model read the Lean without the source, and what the probes found.
+    reading: str = ""
+    probes: str = ""

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -127,3 +127,8 @@ def unified(file: str, before: str, after: str) -> str:
         )
 
     return "\n".join(map(renumbered, lines))
+
+
+def diff(texts: Mapping[str, tuple[str, str]]) -> str:
+    """`texts` has each file's text before and after."""
+    return "\n".join(unified(file, old, new) for file, (old, new) in texts.items())

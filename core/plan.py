@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import networkx as nx
 
+from .note import Note
 from .text import digest
 
 MAX_LEMMAS = 300
@@ -89,3 +90,36 @@ def complaints(root: str, parents: Mapping[str, Collection[str]], drafted: Colle
         if name not in needed
     ]
     return found
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A draft, and the notes that are kept once it is written."""
+
+    draft: Draft
+    notes: tuple[Note, ...] = ()
+
+
+@dataclass(frozen=True)
+class PaperDraft:
+    """A draft for a paper. Its `uses` name the targets."""
+
+    draft: Draft
+    # Each a node, and what the paper skips or gets wrong there.
+    gaps: tuple[tuple[str, str], ...] = ()
+    # Each the label of a target that is left out, and the theory that the library lacks for it.
+    missing: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class StatedTarget:
+    """A paper's target as its reviewer sees it."""
+
+    name: str
+    source: str
+    prose: str
+    lean: str
+    # The statement without its name.
+    blind: str
+    definitions: str
+    probes: str

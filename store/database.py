@@ -5,8 +5,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from sqlalchemy import Engine, StaticPool
-from sqlmodel import create_engine
+from sqlalchemy import Engine, StaticPool, create_engine
 
 from ..core.errors import Problem
 

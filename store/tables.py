@@ -1,177 +1,137 @@
-"""The schema. A change here needs a new file in `migrations/versions`."""
+"""The schema: each table holds records of one type. A change here needs a new file in `migrations/versions`."""
 
-import time
+import types
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Generic, TypeVar, get_args, get_type_hints
 
-from sqlmodel import Field, SQLModel
+import sqlalchemy as sa
+
+from ..core.attempt import Attempt, Trace
+from ..core.budget import NodeSettings, Spend
+from ..core.calls import adapter
+from ..core.note import Note
+from ..core.paper import Citation
+from ..core.proposal import Proposal
+from ..core.revision import Authorship, Revision
+from ..core.target import Amendment, Target
+
+Record = TypeVar("Record")
+SCHEMA = sa.MetaData()
+_SCALARS: dict[object, Any] = {str: sa.String, int: sa.Integer, float: sa.Float, bool: sa.Boolean}
 
 
-class Fact(SQLModel, table=True):
-    """One value for each slot. A slot's `key` says what the value was computed from."""
+class _Converted(sa.TypeDecorator[Any]):
+    """A column of text that holds a member of an enumeration, or any other value as JSON."""
 
-    slot: str = Field(primary_key=True)
-    key: str = ""
+    impl = sa.String
+    cache_ok = True
+
+    def __init__(self, kind: Any) -> None:
+        super().__init__()
+        self.kind = kind
+        self._is_word = isinstance(kind, type(StrEnum))
+
+    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> str | None:
+        return value if value is None or self._is_word else adapter(self.kind).dump_json(value).decode()
+
+    def process_result_value(self, value: Any, dialect: sa.Dialect) -> Any:
+        if value is None:
+            return None
+        return self.kind(value) if self._is_word else adapter(self.kind).validate_json(value)
+
+
+class Table(Generic[Record]):
+    """A column for each field of a dataclass. The key `id` is given by the database."""
+
+    def __init__(
+        self, name: str, record: type[Record], key: Sequence[str] = ("id",), indexed: Sequence[str] = ()
+    ) -> None:
+        columns: list[sa.Column[Any]] = []
+        for field, kind in get_type_hints(record).items():
+            kind = get_args(kind)[0] if (optional := isinstance(kind, types.UnionType)) else kind
+            column = _SCALARS.get(kind) or _Converted(kind)
+            columns.append(
+                sa.Column(field, column, primary_key=field in key, index=field in indexed, nullable=optional)
+            )
+        self.record, self.sql = record, sa.Table(name, SCHEMA, *columns)
+        self.c = self.sql.c
+
+
+@dataclass(frozen=True)
+class Named:
+    """A text under a name."""
+
+    name: str
     value: str
 
 
-class Verdict(SQLModel, table=True):
-    fingerprint: str = Field(primary_key=True)
+@dataclass(frozen=True)
+class Cached:
+    """One value for each slot. `key` says what the value was computed from."""
+
+    slot: str
+    key: str
     value: str
 
 
-class Target(SQLModel, table=True):
-    name: str = Field(primary_key=True)
-    module: str
-    file: str
-    # Empty until its statement compiles.
-    anchor: str = ""
-    dropped: bool = False
-    # For a statement that an agent wrote: `pending`, `approved` or `waived`.
-    review: str = ""
-    since: float = Field(default_factory=time.time)
-
-
-class Amendment(SQLModel, table=True):
-    id: int = Field(default=None, primary_key=True)
-    target: str
-    # The anchors before and after.
-    before: str
-    after: str
-    undone: bool = False
-    at: float = Field(default_factory=time.time)
-
-
-class Revision(SQLModel, table=True):
-    id: int = Field(default=None, primary_key=True)
-    author: str
-    kind: str
-    node: str = ""
-    summary: str
-    # The hunks, by file.
-    patches: str
-    diff: str
-    # `pending`, `applied` or `undone`.
-    state: str
-    # While pending: each file's text before and after.
-    texts: str = ""
-    reverses: int | None = None
-    # The nodes whose text it changed, and what it did besides changing files.
-    touched: str = "[]"
-    effects: str = "[]"
-    # Each node's status afterwards, where it differs from before.
-    statuses: str = "{}"
-    at: float = Field(default_factory=time.time)
-
-
-class Written(SQLModel, table=True):
-    """A text of a declaration that is not the person's own."""
-
-    name: str = Field(primary_key=True)
-    digest: str = Field(primary_key=True)
-    author: str
-
-
-class Attempt(SQLModel, table=True):
-    id: int = Field(default=None, primary_key=True)
-    node: str = Field(index=True)
-    rung: str
-    question: str
-    surroundings: str
-    outcome: str
-    model: str = ""
-    diagnosis: str = ""
-    # The proof or disproof that it found.
-    found: str = ""
-    # The command before and after that proof was written, and the revision that wrote it.
-    before: str = ""
-    after: str = ""
-    revision: int | None = None
-    # Lemmas that would finish it, as theorem statements.
-    leads: str = "[]"
-    # What an interrupted attempt needs to go on.
-    job: str = ""
-    # Whether no further rung was to be had.
-    last: bool = False
-    # Set aside by `retry`.
-    void: bool = False
-    started: float = Field(default_factory=time.time)
-    ended: float | None = None
-
-
-class Reply(SQLModel, table=True):
+@dataclass(frozen=True)
+class PaidReply:
     """A model's reply in an unfinished attempt. Resuming replays it for free."""
 
-    attempt: int = Field(primary_key=True)
-    turn: str = Field(primary_key=True)
+    attempt: int
+    turn: str
+    value: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A node as the supervisor last saw it."""
+
+    name: str
+    version: int
+    # Its card. Empty once the node is gone.
     value: str
 
 
-class Trace(SQLModel, table=True):
-    id: int = Field(default=None, primary_key=True)
-    attempt: int = Field(index=True)
-    kind: str
-    text: str
-    at: float = Field(default_factory=time.time)
+class Progress(StrEnum):
+    NEW = "new"
+    TAKEN = "taken"
+    # Its sender has left while it was being performed.
+    ABANDONED = "abandoned"
+    ANSWERED = "answered"
 
 
-class Spend(SQLModel, table=True):
-    """One request. Until it is settled it counts at the most that it could cost."""
-
-    id: int = Field(default=None, primary_key=True)
-    attempt: int = Field(index=True)
-    node: str = Field(index=True)
-    role: str
-    model: str
-    usd: float
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cache_read_tokens: int = 0
-    cache_write_tokens: int = 0
-    settled: bool = False
-    at: float = Field(default_factory=time.time)
-
-
-class Note(SQLModel, table=True):
-    """Something said about a node: a `hint`, a `question`, `advice`, `drift`, a `source gap` and so on."""
-
-    id: int = Field(default=None, primary_key=True)
-    node: str = Field(index=True)
-    kind: str
-    text: str
-    undone: bool = False
-    at: float = Field(default_factory=time.time)
-
-
-class Proposal(SQLModel, table=True):
-    id: int = Field(default=None, primary_key=True)
-    node: str
-    # A `statement`, an `import`, a `target` to review, or a `proof` or `plan` whose write is held back.
-    kind: str
-    author: str
-    reason: str
-    payload: str
-    diff: str
-    question: str
-    attempt: int | None = None
-    # `waiting`, `approved`, `rejected` or `outdated`.
-    state: str = "waiting"
-    at: float = Field(default_factory=time.time)
-
-
-class Shown(SQLModel, table=True):
-    """A node as the supervisor last saw it, for the dashboard. Everything here is derived."""
-
-    name: str = Field(primary_key=True)
-    version: int = Field(index=True)
-    # Empty once the node is gone.
-    value: str
-
-
-class Request(SQLModel, table=True):
+@dataclass(frozen=True)
+class Queued:
     """An operator's action on its way to the running supervisor, and the answer."""
 
-    id: int = Field(default=None, primary_key=True)
-    action: str
-    arguments: str
-    # `new`, `taken`, `abandoned`, `done`, `refused` or `problem`.
-    state: str = "new"
-    answer: str = ""
+    message: dict[str, Any]
+    state: Progress = Progress.NEW
+    answer: dict[str, Any] | None = None
+    id: int = 0
+
+
+ATTEMPT = Table("attempt", Attempt, indexed=["node"])
+REPLY = Table("reply", PaidReply, ["attempt", "turn"])
+TRACE = Table("trace", Trace, indexed=["attempt"])
+SPEND = Table("spend", Spend, indexed=["attempt", "node"])
+NOTE = Table("note", Note, indexed=["node"])
+REVISION = Table("revision", Revision)
+AUTHORSHIP = Table("written", Authorship, ["name", "digest"])
+# Each file's text as it was last recorded.
+SEEN = Table("seen", Named, ["name"])
+PROPOSAL = Table("proposal", Proposal)
+TARGET = Table("target", Target, ["name"])
+AMENDMENT = Table("amendment", Amendment)
+PAPER = Table("paper", Named, ["name"])
+CITATION = Table("citation", Citation, ["node"])
+SETTING = Table("setting", Named, ["name"])
+NODE_SETTINGS = Table("node_settings", NodeSettings, ["node"])
+# All that follows is derived, and can be made again.
+CACHE = Table("cache", Cached, ["slot"])
+FILED_VERDICT = Table("verdict", Named, ["name"])
+SHOWN = Table("shown", Shown, ["name"], ["version"])
+PUBLISHED = Table("published", Named, ["name"])
+REQUEST = Table("request", Queued)

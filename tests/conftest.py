@@ -9,8 +9,11 @@ from driver import Project
 from hypothesis import settings as hypothesis_settings
 from loopback import Loopback
 
-from formalize.app.project.project import open_project
+from formalize.app.actions.opening import open_project
 from formalize.app.project.settings import Settings
+from formalize.app.revisions import fills
+from formalize.app.run.scope import Scope
+from formalize.app.run.supervisor import Supervisor
 from formalize.lean.project.location import Location
 from formalize.lean.runtime.launcher import Launcher
 
@@ -77,12 +80,35 @@ def model(project):
     assert not server.failures
 
 
+class Loaded:
+    """An open project, with its editor and its attempts at hand."""
+
+    def __init__(self, opened):
+        self.project, self.editor, self.attempts = opened.project, opened.editor, opened.attempts
+
+    def __getattr__(self, name):
+        return getattr(self.project, name)
+
+    async def refresh(self):
+        await self.editor.refresh()
+
+    async def fill(self, name, candidate, author="test"):
+        return await self.editor.apply(lambda: fills.fill(self.project, name, candidate, author))
+
+    def supervisor(self, paused=True):
+        return Supervisor(self.editor, self.attempts, Scope(), paused)
+
+
 @pytest.fixture
 def opened(project):
     """`async with opened("A.lean") as loaded`: the project, read in this process."""
 
-    def loaded(path=".", **settings):
-        return open_project(Location.find(project.root / path), Settings(**settings), lambda _: None)
+    @contextlib.asynccontextmanager
+    async def loaded(path=".", **settings):
+        async with open_project(
+            Location.find(project.root / path), Settings(**settings), lambda _: None
+        ) as found:
+            yield Loaded(found)
 
     return loaded
 

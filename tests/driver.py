@@ -102,7 +102,7 @@ class Project:
     def finish(self, process, code=None):
         out, err = process.communicate(timeout=600)
         assert "Traceback" not in err, err
-        log = self.root / ".formalize" / "provers.log"
+        log = self.root / ".formalize" / "formalize.log"
         assert not log.exists() or "Traceback" not in log.read_text(), log.read_text()
         assert code in (None, process.returncode), f"exit {process.returncode}\n{out}\n{err}"
         return Finished(process.returncode, out, err)

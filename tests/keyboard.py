@@ -4,10 +4,10 @@ import asyncio
 import contextlib
 import time
 
-from textual import events
+from textual._xterm_parser import XTermParser
 
-from formalize.app.dashboard.host import RunOptions
 from formalize.app.dashboard.opening import open_dashboard
+from formalize.app.dashboard.options import RunOptions
 from formalize.lean.project.location import Location
 
 
@@ -31,11 +31,8 @@ class Keyboard:
 
     async def type(self, text):
         """In one burst, as a fast typist or a terminal without bracketed paste sends it."""
-        for character in text:
-            key = {" ": "space", "\n": "ctrl+j"}.get(
-                character, character if character.isalnum() else "symbol"
-            )
-            self.app.post_message(events.Key(key, character))
+        for event in XTermParser().feed(text):
+            self.app.post_message(event)
         await self.pilot.pause()
         await self.pilot.pause()
 

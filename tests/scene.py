@@ -2,23 +2,35 @@
 
 from dataclasses import replace
 
-from formalize.app.actions import Answer
-from formalize.app.actions.control import audit_key
+from formalize.app.actions.requests import (
+    Assume,
+    Change,
+    FindDeclarations,
+    Suggest,
+    Suggestions,
+    Weigh,
+    Weighed,
+)
 from formalize.app.dashboard import colours
 from formalize.app.dashboard.application import Dashboard
 from formalize.app.dashboard.feed import Feed
-from formalize.app.dashboard.host import RunOptions
 from formalize.app.dashboard.keymap import Keymap
 from formalize.app.dashboard.link import SupervisorLink
-from formalize.app.project.board import Board, Publisher, announce
-from formalize.app.reports.report import REPORT, Credit, Report
+from formalize.app.dashboard.options import RunOptions
+from formalize.app.project.board import Board, Publisher, audit_key
+from formalize.core.attempt import Attempt, Outcome, Rung, Trace
 from formalize.core.audit import Audit, Definition, Forbidden, Judgement, Step
-from formalize.core.board import Activity, Card, Run
+from formalize.core.board import Activity, Card, Phase, Run
+from formalize.core.budget import Spend
+from formalize.core.hit import Hit
 from formalize.core.node import Hole, Node, Policy, Status
+from formalize.core.note import Note, NoteKind
 from formalize.core.patch import unified
+from formalize.core.proposal import Proposal, ProposalKind
+from formalize.core.report import Credit, Report
+from formalize.core.revision import Revision, RevisionKind
 from formalize.lean.project.location import Location
 from formalize.store.store import Store
-from formalize.store.tables import Attempt, Note, Proposal, Revision, Spend, Trace
 
 NOW = 1_800_000_000.0
 MODEL = "claude-opus-5-6"
@@ -104,24 +116,12 @@ ASSUMED = unified(
 ADVICE = "Generalise the stack, so that the hypothesis applies twice.\n"
 ADVICE += "```lean\ninduction e generalizing stack <;> simp [*]\n```"
 ANSWERS = {
-    "suggest": Answer(
-        data={"hypotheses": ["guess"], "lemmas": ["theorem step (n : Nat) : n ≤ n + 1"], "signature": POP}
+    Suggest: Suggestions(POP, ("theorem step (n : Nat) : n ≤ n + 1",), ("guess",)),
+    Weigh: Weighed("(h : n ≤ stack.length)", False),
+    Assume: Change(
+        "Breaks 1 node: run_compile\nThe counterexample is gone.", ASSUMED, True, broken=("run_compile",)
     ),
-    "weigh": Answer(data={"binder": "(h : n ≤ stack.length)", "still_false": False}),
-    "assume": Answer(
-        "Breaks 1 node: run_compile\nThe counterexample is gone.", ASSUMED, {"broken": ["run_compile"]}
-    ),
-    "search": Answer(
-        data={
-            "hits": [
-                {
-                    "statement": "theorem List.length_drop : (drop i l).length = l.length - i",
-                    "module": "Init",
-                    "doc": "",
-                }
-            ]
-        }
-    ),
+    FindDeclarations: [Hit("", "", "Init", "theorem List.length_drop : (drop i l).length = l.length - i")],
 }
 
 
@@ -130,57 +130,42 @@ class Scripted(SupervisorLink):
 
     owns = True
 
-    async def send(self, store, action, /, **arguments):
-        return ANSWERS[action]
+    async def send(self, store, action):
+        return ANSWERS[type(action)]
 
 
 def _history(store):
-    attempt = {"question": "", "surroundings": "", "started": NOW - 42}
     proved = unified(FILE, "theorem run_append := by\n  sorry", "theorem run_append := by\n  grind [run]")
-    revision = {"patches": "", "state": "applied", "at": NOW - 600}
-    store.save(
-        Attempt(id=1, node="run_compile", rung="automation", outcome="failed", ended=NOW - 38, **attempt),
-        Attempt(id=2, node="run_compile", rung="prover", outcome="running", model=MODEL, **attempt),
-        Attempt(id=3, node="eval_plus", rung="automation", outcome="running", **attempt),
-        Spend(
-            attempt=2,
-            node="run_compile",
-            role="prover",
-            model=MODEL,
-            usd=0.12,
-            input_tokens=18_400,
-            settled=True,
-        ),
-        Trace(attempt=2, kind="call", text="submit\ninduction e <;> simp [compile, run_append]"),
-        Trace(
-            attempt=2, kind="error", text="unsolved goals\ncase add\n⊢ run (compile b) (a.eval :: stack) = _"
-        ),
-        Trace(attempt=2, kind="prover says", text="The stack has to be generalised, "),
-        Trace(attempt=2, kind="prover says", text="since @[simp] cannot use the hypothesis for `b`."),
-        Note(node="run_compile", kind="question", text="Why does the induction fail?"),
-        Note(node="run_compile", kind="advice", text=ADVICE),
-        Proposal(
-            node="eval_optimise",
-            kind="proof",
-            author="automation",
-            reason=f"held while you edit {FILE}",
-            payload="",
-            diff=proved.replace("run_append", "eval_optimise"),
-            question="",
-        ),
+    for attempt in (
+        Attempt("run_compile", Rung.AUTOMATION, "", outcome=Outcome.FAILED, ended=NOW - 38),
+        Attempt("run_compile", Rung.PROVER, "", model=MODEL),
+        Attempt("eval_plus", Rung.AUTOMATION, ""),
+    ):
+        store.attempts.add(replace(attempt, started=NOW - 42))
+    store.spending.reserve(Spend(2, "run_compile", "prover", MODEL, 0.12, 18_400, settled=True))
+    for kind, text in (
+        ("call", "submit\ninduction e <;> simp [compile, run_append]"),
+        ("error", "unsolved goals\ncase add\n⊢ run (compile b) (a.eval :: stack) = _"),
+        ("prover says", "The stack has to be generalised, "),
+        ("prover says", "since @[simp] cannot use the hypothesis for `b`."),
+    ):
+        store.traces.add(Trace(2, kind, text))
+    store.notes.add(Note("run_compile", NoteKind.QUESTION, "Why does the induction fail?"))
+    store.notes.add(Note("run_compile", NoteKind.ADVICE, ADVICE))
+    held = f"held while you edit {FILE}", proved.replace("run_append", "eval_optimise")
+    store.proposals.add(Proposal("eval_optimise", ProposalKind.PROOF, "automation", *held))
+    for revision in (
+        Revision("planner", RevisionKind.PLAN, "plan of build_correct: run_compile"),
+        Revision("person", RevisionKind.SAVE, f"edited {FILE}"),
         Revision(
-            author="planner", kind="plan", summary="plan of build_correct: run_compile", diff="", **revision
-        ),
-        Revision(author="person", kind="save", summary=f"edited {FILE}", diff="", **revision),
-        Revision(
-            author="automation",
-            kind="proof",
-            summary="proved run_append",
+            "automation",
+            RevisionKind.PROOF,
+            "proved run_append",
             diff=proved,
-            statuses='{"run_append": "proved"}',
-            **revision,
+            statuses={"run_append": "proved"},
         ),
-    )
+    ):
+        store.revisions.add(replace(revision, at=NOW - 600))
 
 
 def _report():
@@ -215,14 +200,13 @@ def scene(folder, cards=CARDS, phase="running", theme="dark", keys=None):
         Activity("run_compile", "prover", 2, NOW - 42, MODEL),
         Activity("eval_plus", "automation", 3, NOW - 3),
     )
-    run = Run(phase, "", "the whole project", MODEL, 4, 5, 0.87, provers)
+    run = Run(Phase(phase), "", "the whole project", MODEL, 4, 5, 0.87, provers)
     board = Board(
         {each.node.name: each for each in cards}, run=run if phase == "running" else replace(run, provers=())
     )
     Publisher(store).publish(board)
-    announce(store, board.run)
-    store.remember("report", "", REPORT.dump_json(_report()).decode())
-    store.remember("verdict", audit_key(store, board), "FAIL")
+    store.view.run.set(board.run)
+    store.view.keep_report(audit_key(store, board), _report())
     themes = colours.load(folder / "themes", theme)
     return Dashboard(
         Feed(store, lambda: True, lambda: NOW), Scripted(RunOptions(location)), Keymap(keys or {}), themes

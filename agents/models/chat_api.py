@@ -7,12 +7,12 @@ import httpx2
 import openai
 
 from ..job import Model
-from .client import Block, Message, Meter, Prompt, Transient, classify, key_of
+from .client import Block, ChatMessage, Meter, Prompt, Transient, classify, key_of
 
 STOPS = {"length": "max_tokens", "content_filter": "refusal", "tool_calls": "tool_use"}
 
 
-def _converted(message: Message) -> list[Message]:
+def _converted(message: ChatMessage) -> list[ChatMessage]:
     blocks: list[Block] = message["content"]
     text = "\n\n".join(block["text"] for block in blocks if block["type"] == "text")
     if message["role"] == "assistant":

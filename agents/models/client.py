@@ -8,11 +8,13 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
+from ...core.budget import Payer, Usage
 from ..job import Model
 from ..link import Link
+from ..protocol import Reserve, Settle, SlowDown
 
 Block = dict[str, Any]
-Message = dict[str, Any]
+ChatMessage = dict[str, Any]
 REPLY_TOKENS = 32_000
 # With the supervisor's waits between them, this is about a quarter of an hour.
 TRIES = 20
@@ -37,22 +39,22 @@ class Rejected(Exception):
 
 
 class OutOfMoney(Exception):
-    """The argument says whose budget is spent: the `node`'s or the `run`'s."""
+    """A request does not fit a budget, or the attempt has been told to make no more."""
+
+    def __init__(self, payer: Payer) -> None:
+        whose = {
+            Payer.NODE: "its budget ran out",
+            Payer.COMMAND: "the command's budget or token limit is too small",
+        }
+        super().__init__(whose.get(payer, "it was paused, or the run's budget is spent"))
+        self.payer = payer
 
 
 @dataclass(frozen=True)
 class Prompt:
     system: str
     tools: list[Block]
-    messages: list[Message]
-
-
-@dataclass
-class Usage:
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cache_read_tokens: int = 0
-    cache_write_tokens: int = 0
+    messages: list[ChatMessage]
 
 
 @dataclass
@@ -111,38 +113,36 @@ def _endpoint(model: Model) -> Any:
 
 async def request(
     link: Link, role: str, model: Model, turn: str, prompt: Prompt, prompt_tokens: int
-) -> Message:
+) -> ChatMessage:
     """The reply's `content`, `stop_reason` and `tokens`. `prompt_tokens` is an upper bound."""
-    link.replaying = turn in link.journal
+    link.replaying = turn in link.replies
     if link.replaying:
-        return link.journal.pop(turn)
+        return link.replies.pop(turn)
     for tries_left in reversed(range(TRIES)):
-        grant = await link.call(
-            "reserve", role=role, model=model.name, prompt_tokens=prompt_tokens, reply_tokens=REPLY_TOKENS
-        )
-        if "denied" in grant:
-            raise OutOfMoney(grant["denied"])
+        grant = await link.call(Reserve(role, model.name, prompt_tokens, REPLY_TOKENS))
+        if isinstance(grant, Payer):
+            raise OutOfMoney(grant)
         meter = Meter(link, role)
-        reply: Message | None = None
+        reply: ChatMessage | None = None
         try:
-            content, stop_reason = await _endpoint(model).stream(prompt, grant["tokens"], meter)
+            content, stop_reason = await _endpoint(model).stream(prompt, grant.reply_tokens, meter)
             reply = {
                 "content": content,
                 "stop_reason": stop_reason,
-                "tokens": sum(vars(meter.usage).values()),
+                "tokens": meter.usage.tokens,
             }
             return reply
         except Transient as error:
             if not tries_left:
                 raise Fatal(f"The model's endpoint keeps failing: {error}") from None
             link.note("note", f"{error} Waiting, then trying again.")
-            await link.call("slow_down", seconds=error.wait)
+            await link.call(SlowDown(error.wait))
         finally:
             meter.flush()
             meter.usage.output_tokens = (
-                min(meter.usage.output_tokens, grant["tokens"]) if not reply else meter.usage.output_tokens
+                min(meter.usage.output_tokens, grant.reply_tokens) if not reply else meter.usage.output_tokens
             )
-            await link.call("settle", spend=grant["id"], usage=vars(meter.usage), turn=turn, reply=reply)
+            await link.call(Settle(grant.spend, meter.usage, turn, reply))
     raise AssertionError("the last try returns or raises")
 
 

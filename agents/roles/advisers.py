@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from ...core.note import NoteKind
 from ...core.text import clip
 from ..loop import Agent, Arguments, Done, Tool, together
+from ..protocol import KeepNote
 
 
 class Opinion(Arguments):
@@ -66,6 +68,6 @@ async def partner(
         "partner", "partner", statement=statement, question=question, failures=shown, earlier=earlier
     )
     if advice:
-        await agent.link.call("keep", kind="question", text=question)
-        await agent.link.call("keep", kind="advice", text=advice)
+        await agent.link.call(KeepNote(NoteKind.QUESTION, question))
+        await agent.link.call(KeepNote(NoteKind.ADVICE, advice))
     return advice or "The partner gave no answer."

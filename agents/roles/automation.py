@@ -1,8 +1,8 @@
 """The rungs that cost nothing."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
-from ...core.ladder import Outcome, Rung
+from ...core.attempt import Outcome, Rung
 from ...lean.proving.automation import automate
 from ...lean.proving.candidates import CandidateChecker
 from ...lean.proving.counterexample import refute
@@ -11,6 +11,7 @@ from ...lean.proving.splice import Candidate
 from ...lean.runtime.program import Undecided
 from ..job import Job, Result
 from ..link import Link
+from ..protocol import OfferDisproof, OfferProof
 
 TESTING_SECONDS = 2
 
@@ -18,10 +19,10 @@ TESTING_SECONDS = 2
 async def _refuted(link: Link, job: Job, seconds: float, quick: bool = False) -> bool:
     constraints = replace(job.constraints, banned=job.unproved)
     if not (
-        job.negation and (disproof := await refute(link.client, job.negation, constraints, seconds, quick))
+        job.negation and (disproof := await refute(link.call, job.negation, constraints, seconds, quick))
     ):
         return False
-    await link.call("refute", candidate=asdict(disproof[0]), counterexample=disproof[1])
+    await link.call(OfferDisproof(*disproof))
     return True
 
 
@@ -29,7 +30,7 @@ async def _closes_all(link: Link, job: Job, found: Candidate) -> Result | None:
     """Hands in what was found, even if that is only some of the holes."""
     if not found.proofs:
         return None
-    outcome = Outcome(await link.call("offer", candidate=asdict(found)))
+    outcome = await link.call(OfferProof(found))
     return Result(outcome) if len(found.proofs) == len(job.skeleton.holes) else None
 
 
@@ -68,5 +69,5 @@ async def _search(link: Link, job: Job, checker: CandidateChecker) -> Result:
 
 
 async def without_model(link: Link, job: Job) -> Result:
-    checker = CandidateChecker(link.client, job.skeleton, job.constraints)
+    checker = CandidateChecker(link.call, job.skeleton, job.constraints)
     return await (_search if job.rung == Rung.SEARCH else _automation)(link, job, checker)

@@ -1,16 +1,17 @@
 """From a paper to definitions and statements: the blueprinter, and the reviewer of its targets."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from pydantic import Field
 
+from ...core.attempt import Outcome
 from ...core.errors import Refused
-from ...core.ladder import Outcome
-from ...core.plan import MAX_LEMMAS, Draft
+from ...core.plan import MAX_LEMMAS, Draft, PaperDraft, StatedTarget
 from ...lean.proving.candidates import CandidateChecker
 from ..job import Result
 from ..loop import Agent, Arguments, Done, Tool, together
-from ..models.client import OutOfMoney, Rejected
+from ..models.client import Rejected
+from ..protocol import OfferPaper, ReviewPaper
 from ..tools.lean_tools import LeanTools
 from . import advisers
 from .planner import READING_TOOLS, LemmaDraft, Planner
@@ -52,53 +53,46 @@ class Blueprinter:
     def __init__(self, agent: Agent) -> None:
         self.agent, self._planner = agent, Planner(agent)
         # What the reviewer has passed, with the back-translation that it saw.
-        self._clean: dict[str, str] = {}
+        self._clean: dict[StatedTarget, str] = {}
 
-    async def reviewed(self, target: dict[str, str]) -> str:
+    async def reviewed(self, target: StatedTarget) -> str:
         """The defects of one target. The translator sees no prose, and no name of the statement."""
-        key = repr(target)
-        if key in self._clean:
+        if target in self._clean:
             return ""
         reading = await self.agent.converse(
-            "reviewer", "translator", definitions=target["definitions"], statement=target["blind"]
+            "reviewer", "translator", definitions=target.definitions, statement=target.blind
         )
         answer = await advisers.ask(self.agent, "reviewer", "reviewer", target=target, reading=reading or "")
         if answer and answer.yes:
-            self._clean[key] = reading or ""
+            self._clean[target] = reading or ""
             return ""
-        return (
-            f"The reviewer finds defects in `{target['name']}`:\n{answer.reason if answer else 'No verdict.'}"
-        )
+        return f"The reviewer finds defects in `{target.name}`:\n{answer.reason if answer else 'No verdict.'}"
 
     async def submit(self, given: SubmitBlueprint) -> Done:
         link = self.agent.link
         lemmas = tuple(replace(entry.lemma(), source=entry.source.strip()) for entry in given.entries)
-        submission = {
-            "draft": asdict(Draft(lemmas, ((self.agent.job.brief.name, tuple(given.targets)),))),
-            "gaps": [(gap.node, gap.explanation) for gap in given.gaps],
-            "missing": [(each.source, each.prerequisite) for each in given.missing],
-        }
-        targets: list[dict[str, str]] = await link.call("review_paper", **submission)
+        draft = PaperDraft(
+            Draft(lemmas, ((self.agent.job.brief.name, tuple(given.targets)),)),
+            tuple((gap.node, gap.explanation) for gap in given.gaps),
+            tuple((each.source, each.prerequisite) for each in given.missing),
+        )
+        targets = await link.call(ReviewPaper(draft))
         defects = [*filter(None, await together(*map(self.reviewed, targets)))]
-        reviewed = "\n".join(target["lean"] + target["definitions"] for target in targets)
+        reviewed = "\n".join(target.lean + target.definitions for target in targets)
         defects += await self._planner.unfaithful(lemmas, reviewed)
         if defects:
             raise Refused("\n\n".join([*defects, "Mend these, and hand in the whole blueprint again."]))
-        readings = {target["name"]: self._clean[repr(target)] for target in targets}
-        return Done(Result(Outcome(await link.call("adopt_paper", **submission, readings=readings))))
+        readings = {target.name: self._clean[target] for target in targets}
+        return Done(Result(await link.call(OfferPaper(draft, readings))))
 
 
 async def write_blueprint(agent: Agent) -> Result:
     job = agent.job
-    lean = LeanTools(
-        agent.link, job, CandidateChecker(agent.link.client, job.skeleton, job.constraints), None
-    )
+    lean = LeanTools(agent.link, job, CandidateChecker(agent.link.call, job.skeleton, job.constraints), None)
     tools = [tool for tool in lean.tools() if tool.name in READING_TOOLS]
     tools.append(Tool("submit_blueprint", SubmitBlueprint, Blueprinter(agent).submit))
     try:
         result = await agent.converse("blueprinter", "blueprinter", tools, TURNS)
-    except (OutOfMoney, Rejected) as error:
-        if isinstance(error, OutOfMoney):
-            raise
+    except Rejected as error:
         return Result(Outcome.FAILED, str(error))
     return result or Result(Outcome.FAILED, "its drafts were all sent back")

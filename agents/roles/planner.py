@@ -1,17 +1,19 @@
 """The planner and the refiner: they edit the graph, and prove nothing."""
 
-from dataclasses import asdict
 from typing import Literal
 
 from pydantic import Field
 
+from ...core.attempt import Outcome, Rung
+from ...core.budget import Payer
 from ...core.errors import Refused
-from ...core.ladder import Outcome, Rung
-from ...core.plan import MAX_LEMMAS, Draft, Lemma
+from ...core.note import Note, NoteKind
+from ...core.plan import MAX_LEMMAS, Draft, Lemma, Plan
 from ...lean.proving.candidates import CandidateChecker
 from ..job import Result
 from ..loop import Agent, Arguments, Done, Tool, together
 from ..models.client import OutOfMoney, Rejected
+from ..protocol import KeepNote, OfferPlan, ProposeStatement, ReviewPlan
 from ..tools.lean_tools import LeanTools
 from . import advisers
 
@@ -113,34 +115,34 @@ class Planner:
             if answer and not answer.yes
         ]
 
-    async def hand_in(self, draft: Draft, notes: list[tuple[str, str, str]]) -> Done:
-        await self.link.call("review", draft=asdict(draft))
+    async def hand_in(self, draft: Draft, notes: list[Note]) -> Done:
+        await self.link.call(ReviewPlan(draft))
         if doubts := await self.unfaithful(draft.lemmas):
             raise Refused(
                 "\n\n".join(
                     [*doubts, "Mend these and hand in everything again, or resend it if they are right."]
                 )
             )
-        return Done(Result(Outcome(await self.link.call("adopt", draft=asdict(draft), notes=notes))))
+        return Done(Result(await self.link.call(OfferPlan(Plan(draft, tuple(notes))))))
 
     async def submit_plan(self, plan: SubmitPlan) -> Done:
         name = self.agent.job.brief.name
         lemmas = tuple(lemma.lemma() for lemma in plan.lemmas)
         draft = Draft(lemmas, ((name, tuple(plan.target_uses)),), plan.target_sketch)
-        return await self.hand_in(draft, [(name, "sketch", plan.target_sketch)])
+        return await self.hand_in(draft, [Note(name, NoteKind.SKETCH, plan.target_sketch)])
 
     async def revise(self, change: Revise) -> Done:
         uses = tuple((each.node, tuple(each.uses)) for each in change.reopen)
         draft = Draft(
             tuple(lemma.lemma() for lemma in change.lemmas), uses, f"{change.defect}: {change.explanation}"
         )
-        notes = [(each.node, "sketch", each.sketch) for each in change.reopen]
+        notes = [Note(each.node, NoteKind.SKETCH, each.sketch) for each in change.reopen]
         return await self.hand_in(
-            draft, [*notes, (self.agent.job.brief.name, change.defect, change.explanation)]
+            draft, [*notes, Note(self.agent.job.brief.name, NoteKind(change.defect), change.explanation)]
         )
 
     async def propose(self, proposal: Propose) -> Done:
-        await self.link.call("propose", **proposal.model_dump())
+        await self.link.call(ProposeStatement(proposal.node, proposal.signature, proposal.reason))
         return Done(
             Result(
                 Outcome.FAILED,
@@ -150,7 +152,7 @@ class Planner:
 
     async def stop(self, arguments: Stop) -> Done:
         if arguments.missing_prerequisite:
-            await self.link.call("keep", kind="missing prerequisite", text=arguments.reason)
+            await self.link.call(KeepNote(NoteKind.MISSING, arguments.reason))
         kind = "missing prerequisite" if arguments.missing_prerequisite else "no plan"
         return Done(Result(Outcome.FAILED, f"{kind}: {arguments.reason}"))
 
@@ -159,9 +161,7 @@ async def plan(agent: Agent) -> Result:
     job, planner = agent.job, Planner(agent)
     role = "refiner" if job.rung == Rung.REFINER else "planner"
 
-    lean = LeanTools(
-        agent.link, job, CandidateChecker(agent.link.client, job.skeleton, job.constraints), None
-    )
+    lean = LeanTools(agent.link, job, CandidateChecker(agent.link.call, job.skeleton, job.constraints), None)
     tools = [
         *(tool for tool in lean.tools() if tool.name in READING_TOOLS),
         Tool("revise", Revise, planner.revise)
@@ -173,7 +173,7 @@ async def plan(agent: Agent) -> Result:
     try:
         result = await agent.converse(role, role, tools, TURNS, skeleton=job.skeleton)
     except (OutOfMoney, Rejected) as error:
-        if str(error) == "run":
+        if isinstance(error, OutOfMoney) and error.payer != Payer.NODE:
             raise
-        return Result(Outcome.FAILED, f"no plan: {'its budget ran out' if str(error) == 'node' else error}")
+        return Result(Outcome.FAILED, f"no plan: {error}")
     return result or Result(Outcome.FAILED, f"no plan: the {role}'s drafts were all sent back")

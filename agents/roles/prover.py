@@ -1,12 +1,13 @@
 """The model prover: one node, the Lean tools, and advisers to ask."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Literal
 
 from pydantic import Field
 
+from ...core.attempt import Outcome, Rung
+from ...core.budget import Payer
 from ...core.errors import Refused
-from ...core.ladder import Outcome, Rung
 from ...core.text import clip
 from ...lean.proving.candidates import CandidateChecker
 from ...lean.proving.leads import leads
@@ -15,6 +16,7 @@ from ...lean.proving.splice import Candidate, splice
 from ..job import Result
 from ..loop import Agent, Arguments, Done, Tool
 from ..models.client import OutOfMoney, Rejected
+from ..protocol import OfferProof
 from ..tools.lean_tools import LeanTools
 from . import advisers
 
@@ -81,7 +83,7 @@ class Prover:
         outer = self.lean
         text = f"{arguments.statement.strip()} := by\n  sorry"
         checker = await CandidateChecker.for_text(
-            outer.link.client, text, outer.checker.constraints, invented=True
+            outer.link.call, text, outer.checker.constraints, invented=True
         )
         if len(checker.skeleton.holes) != 1:
             raise Refused("Give a statement without `:=` or `sorry`.")
@@ -117,10 +119,10 @@ class Prover:
 
 async def prove(agent: Agent) -> Result:
     link, job = agent.link, agent.job
-    checker = CandidateChecker(link.client, job.skeleton, job.constraints)
+    checker = CandidateChecker(link.call, job.skeleton, job.constraints)
 
-    async def deliver(candidate: Candidate) -> str:
-        return await link.call("offer", candidate=asdict(candidate))
+    async def deliver(candidate: Candidate) -> Outcome:
+        return await link.call(OfferProof(candidate))
 
     lean = LeanTools(link, job, checker, deliver)
     opinions = job.rung == Rung.PROVER
@@ -128,9 +130,9 @@ async def prove(agent: Agent) -> Result:
         result = await Prover(agent, lean).converse()
         ended = f"no proof after {job.turns} turns"
     except OutOfMoney as error:
-        if str(error) != "node":
+        if error.payer != Payer.NODE:
             raise
-        result, ended, opinions = None, "its budget ran out", False
+        result, ended, opinions = None, str(error), False
     except Rejected as error:
         result, ended, opinions = None, str(error).rstrip("."), False
     if isinstance(result, str):
@@ -141,11 +143,11 @@ async def prove(agent: Agent) -> Result:
     if lean.sketch and not result.leads:
         result = replace(result, leads=await leads(checker, lean.sketch, job.brief.name))
     if lean.kept.proofs and (partial := await polish(checker, lean.kept))[1].acceptable:
-        await link.call("offer", candidate=asdict(partial[0]))
+        await link.call(OfferProof(partial[0]))
     try:
         found = await advisers.second_opinions(agent, job.skeleton.text, result.diagnosis) if opinions else []
     except (OutOfMoney, Rejected) as error:
-        if str(error) == "run":
+        if isinstance(error, OutOfMoney) and error.payer != Payer.NODE:
             raise
         found = []
     return replace(result, diagnosis="\n".join([result.diagnosis, *found]))

@@ -3,22 +3,23 @@
 import re
 import textwrap
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from pydantic import Field
 
 from ...core.errors import Refused
 from ...core.text import clip
+from ...lean.checker.requests import PrintSignatures
 from ...lean.proving import automation
 from ...lean.proving.candidates import CandidateChecker, CheckResult
 from ...lean.proving.polish import polish
 from ...lean.proving.splice import Candidate, tidied
 from ...lean.runtime.program import Failure, Undecided
-from ...lean.search import Hit
 from ..job import Job
 from ..link import Link
 from ..loop import Arguments, Done, Tool
+from ..protocol import FindInLibrary, FindNearest, OfferDisproof, RequestImport
 
 _UNKNOWN = re.compile(
     r"(?:[Uu]nknown (?:identifier|constant)|environment does not contain) [`']([^`\s]+)[`']"
@@ -158,12 +159,12 @@ class LeanTools:
         return Candidate(self.kept.proofs | {at.hole - 1: tidied(script)}, helpers)
 
     async def _known(self, names: list[str]) -> list[str | None]:
-        return (await self.checker.ask("signatures", text="", names=names))["signatures"]
+        return (await self.checker.ask(PrintSignatures(names=names))).signatures
 
     async def _nearest(self, name: str) -> str:
         """A hint is not worth failing for, so it is empty if the library cannot be read."""
         try:
-            found: list[tuple[str, str]] = await self.link.call("nearest", name=name)
+            found = await self.link.call(FindNearest(name))
             known = await self._known([each for each, _ in found])
         except (Failure, Undecided):
             return ""
@@ -232,10 +233,9 @@ class LeanTools:
 
     async def search(self, arguments: Search) -> str:
         try:
-            found = await self.link.call("search", query=arguments.query, limit=arguments.limit)
+            hits = await self.link.call(FindInLibrary(arguments.query, arguments.limit))
         except (Failure, Undecided) as error:
             raise Refused(f"The search failed: {error}") from None
-        hits = [Hit(**each) for each in found]
         shown: list[str] = []
         for hit, known in zip(hits, await self._known([hit.name for hit in hits]), strict=True):
             lack = "not available at this place" if hit.own else "not imported; see `propose_import`"
@@ -247,7 +247,7 @@ class LeanTools:
         )
 
     async def propose_import(self, arguments: ProposeImport) -> str:
-        await self.link.call("propose_import", module=arguments.module, reason=arguments.reason)
+        await self.link.call(RequestImport(arguments.module, arguments.reason))
         return "The operator has been asked. Go on without that import if you can, and otherwise give up."
 
     async def submit(self, arguments: Submit) -> str | Done:
@@ -269,14 +269,8 @@ class LeanTools:
         if not self.job.negation:
             raise Refused("Only the statement of a theorem can be disproved.")
         constraints = replace(self.checker.constraints, banned=self.job.unproved)
-        checker = await CandidateChecker.for_text(
-            self.link.client, self.job.negation, constraints, after=True
-        )
+        checker = await CandidateChecker.for_text(self.link.call, self.job.negation, constraints, after=True)
         candidate = Candidate({0: tidied(arguments.proof) or "sorry"})
         if not (outcome := await checker.check(candidate)).closes:
             return describe(outcome)
-        return Done(
-            await self.link.call(
-                "refute", candidate=asdict(candidate), counterexample=arguments.counterexample
-            )
-        )
+        return Done(await self.link.call(OfferDisproof(candidate, arguments.counterexample)))

@@ -1,18 +1,1 @@
-"""Importing this package registers every action."""
-
-from . import advice, approval, control, editing, outside, papers, searching, undoing
-from .registry import ACTIONS, ANSWER, Answer
-
-__all__ = [
-    "ACTIONS",
-    "ANSWER",
-    "Answer",
-    "advice",
-    "approval",
-    "control",
-    "editing",
-    "outside",
-    "papers",
-    "searching",
-    "undoing",
-]
+"""The operator's actions: typed requests and answers, their handlers, and the queue that carries them."""

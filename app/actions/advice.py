@@ -1,81 +1,62 @@
 """Actions that inform a prover, or the operator, and change no file."""
 
-import json
 import re
-import textwrap
 
-from ...core.agenda import OPERATOR, Task
+from ...core.agenda import Task
+from ...core.attempt import OPERATOR, Outcome, Rung
 from ...core.errors import Refused
-from ...core.ladder import Outcome, Rung
-from ...core.node import Status
-from ..revisions import plans, statements
+from ...core.hit import Hit
+from ...core.note import Note, NoteKind
+from ...core.revision import Records, RevisionKind
+from ...lean import search as library
+from ...lean.checker.reports import covered
+from ..revisions import disproofs, statements
 from ..revisions.rewrite import Rewrite
+from ..run.budget import CommandBudget
+from ..run.jobs import Assignment
 from ..run.supervisor import Supervisor
-from .registry import Answer, action, commit
+from .answers import QUESTION
+from .requests import Consult, FindDeclarations, GiveHint, Response, Suggest, Suggestions, Weigh, Weighed
 
 MAX_HINT_CHARACTERS = 50_000
 MOST_GUESSES = 6
-QUESTION = "How would you prove this? If it is false, say why."
 
 
-@action
-async def hint(supervisor: Supervisor, node: str, text: str) -> Answer:
-    """Tells the node's provers something. One that is running gets it at its next turn, and a stuck node is retried."""
-    project = supervisor.project
-    name = project.resolve(node)
-    if not text.strip() or len(text) > MAX_HINT_CHARACTERS:
+async def hint(supervisor: Supervisor, asked: GiveHint) -> Response:
+    project, text = supervisor.project, asked.text.strip()
+    name = project.resolve(asked.node)
+    if not 0 < len(text) <= MAX_HINT_CHARACTERS:
         raise Refused(f"A hint has between 1 and {MAX_HINT_CHARACTERS:,} characters.")
-    note = project.history.note(name, "hint", text.strip())
-    for attempt in project.history.of(name):
-        if attempt.outcome == Outcome.FAILED and Rung(attempt.rung).paid:
-            project.history.save(attempt, void=True)
-    async with project.lock:
-        await commit(
-            supervisor,
-            Rewrite(project, OPERATOR, "hint", name, f"hint for {name}: {text.strip()[:80]}"),
-            [("note", note.id)],
+
+    async def make() -> Rewrite:
+        records = Records(notes=[Note(name, NoteKind.HINT, text)])
+        return Rewrite(
+            project, OPERATOR, RevisionKind.HINT, name, f"hint for {name}: {text[:80]}", records=records
         )
-    return Answer(
+
+    await supervisor.editor.apply(make)
+    supervisor.attempts.heed_hint(name)
+    return Response(
         f"Kept for {name}."
         + ("" if supervisor.has_model else " Only a model reads hints, and none is set up.")
     )
 
 
-def _blocks(answer: str) -> list[str]:
-    return [textwrap.dedent(block).strip() for block in re.findall(r"```lean4?\n(.*?)```", answer, re.DOTALL)]
-
-
-def lemmas_in(answer: str) -> list[str]:
-    return [block for block in _blocks(answer) if block.startswith(("theorem ", "lemma ", "/--"))]
-
-
-def proof_in(answer: str) -> str:
-    lemmas = lemmas_in(answer)
-    return next((block for block in reversed(_blocks(answer)) if block not in lemmas), "")
-
-
-@action
-async def consult(supervisor: Supervisor, node: str, question: str = "") -> Answer:
-    """Asks the discussion partner about the node. The answer streams into the attempt's trace."""
+async def consult(supervisor: Supervisor, asked: Consult) -> Response:
     project = supervisor.project
-    name = project.resolve(node)
-    supervisor.require_model()
-    task = Task(Rung.PARTNER, name, project.blueprint[name].question)
-    result = await supervisor.result(
-        supervisor.start(supervisor.situation(), task, question.strip() or QUESTION)
-    )
+    name = project.resolve(asked.node)
+    supervisor.require_model(asked.limits)
+    task = Task(Rung.PARTNER, name, project.blueprint[name].goal_hash)
+    assignment = Assignment(task, CommandBudget(asked.limits), asked.question.strip() or QUESTION)
+    result = await supervisor.result(supervisor.start(supervisor.situation(), assignment))
     if result.outcome != Outcome.ANSWERED:
         raise Refused(f"The partner gave no answer: {result.diagnosis}")
-    return Answer(
-        result.diagnosis, data={"lemmas": lemmas_in(result.diagnosis), "proof": proof_in(result.diagnosis)}
-    )
+    return Response(result.diagnosis)
 
 
 def _excluding(counterexample: str) -> list[str]:
     """Hypotheses that the counterexample does not meet."""
-    values = dict(
-        re.findall(r"([^\s,=]+) = (.+?)(?=, [^\s,=]+ = |$)", counterexample.removeprefix("false for "))
-    )
+    values = dict(re.findall(r"([^\s,=]+) = (.+?)(?=, [^\s,=]+ = |$)", counterexample))
     numbers = {name: int(value) for name, value in values.items() if value.isdecimal()}
     lists = {name: value[1:-1] for name, value in values.items() if re.fullmatch(r"\[[^][()]*\]", value)}
     numbers |= {f"{name}.length": len(items.split(",")) if items else 0 for name, items in lists.items()}
@@ -93,34 +74,34 @@ def _excluding(counterexample: str) -> list[str]:
     ]
 
 
-@action
-async def suggest(supervisor: Supervisor, node: str) -> Answer:
-    """What a dialog can start from: `signature`, `lemmas` from failed attempts, and untested `hypotheses`."""
+async def suggest(supervisor: Supervisor, asked: Suggest) -> Suggestions:
     project = supervisor.project
-    name = project.resolve(node)
+    name = project.resolve(asked.node)
     attempts = [
-        each for each in project.history.of(name) if each.question == project.blueprint[name].question
+        each for each in project.history.of(name) if each.goal_hash == project.blueprint[name].goal_hash
     ]
-    data: dict[str, object] = {
-        "lemmas": list(dict.fromkeys(lead for each in reversed(attempts) for lead in json.loads(each.leads)))
-    }
     origin = project.snapshot.origin(name)
     span = origin.command.outline.signature
-    data["signature"] = origin.module.source.text[origin.at(span[0]) : origin.at(span[1])] if span else ""
-    standing = project.standings()[name]
-    written = re.findall(r"`\((\w+ : [^`]+)\)`", " ".join(each.diagnosis for each in attempts))
-    guesses = [*written, *(_excluding(standing.reason) if standing.status == Status.REFUTED else ())]
-    data["hypotheses"] = list(dict.fromkeys(guesses))[:MOST_GUESSES]
-    return Answer(data=data)
+    guesses = re.findall(r"`\((\w+ : [^`]+)\)`", " ".join(each.diagnosis for each in attempts))
+    guesses += [guess for each in reversed(attempts) for guess in _excluding(each.counterexample)]
+    return Suggestions(
+        covered(origin.command.text, span) if span else "",
+        tuple(dict.fromkeys(lead for each in reversed(attempts) for lead in each.leads)),
+        tuple(dict.fromkeys(guesses))[:MOST_GUESSES],
+    )
 
 
-@action
-async def weigh(supervisor: Supervisor, node: str, guess: str) -> Answer:
-    """Tests one of `suggest`'s hypotheses. It may be a model's text, so it has to pass the gate."""
+async def weigh(supervisor: Supervisor, asked: Weigh) -> Weighed:
     project = supervisor.project
-    name = project.resolve(node)
-    async with project.lock:
-        binder = statements.as_binder(project, name, guess)
-        rewrite = await statements.assume(project, name, binder, OPERATOR, trusted=False)
-    false = await plans.counterexamples(project, rewrite.after, [name], urgent=True)
-    return Answer(data={"binder": binder, "still_false": bool(false)})
+    name = project.resolve(asked.node)
+    binder = statements.as_binder(project, name, asked.guess)
+    rewrite = await supervisor.editor.apply(
+        lambda: statements.assume(project, project.resolve(name), binder, OPERATOR, trusted=False), dry=True
+    )
+    return Weighed(binder, bool(await disproofs.counterexamples(project, rewrite.after, [name], urgent=True)))
+
+
+async def search(supervisor: Supervisor, asked: FindDeclarations) -> list[Hit]:
+    return await library.search(
+        supervisor.project.workspace, supervisor.project.snapshot, asked.query, asked.limit
+    )

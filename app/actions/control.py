@@ -1,26 +1,43 @@
 """Actions on the run itself."""
 
+import time
+
+from ...core.budget import NodeSettings
 from ...core.errors import Problem, Refused
-from ...core.ladder import Outcome
-from ...core.text import counted, digest, dollars
-from ...store.store import Store
-from ...store.tables import Revision
-from ..project.board import Board
+from ...core.node import Status
+from ...core.text import counted, dollars
 from ..project.settings import validated
-from ..reports.report import REPORT
-from ..run import auditing
+from ..run.auditing import audit_scope
 from ..run.budget import require_limit
+from ..run.scope import Scope
 from ..run.supervisor import Supervisor
-from .registry import Answer, action
+from .requests import Cancel, Configure, Pause, Response, Resume, Retry, RunAudit
 
 
-@action
-async def retry(supervisor: Supervisor, node: str, budget: float | None = None, model: str = "") -> Answer:
-    """Forgets the node's failures, and those of the unfinished nodes under it. `budget` is the node's own."""
-    project, history = supervisor.project, supervisor.project.history
-    name = project.resolve(node)
-    if not (names := [each for each in project.blueprint.under([name]) if project.blueprint[each].holes]):
-        raise Refused(f"{name} rests on no hole.")
+def _retried(supervisor: Supervisor, asked: Retry) -> tuple[list[str], str]:
+    """The nodes, and what to tell the person."""
+    project, blueprint = supervisor.project, supervisor.project.blueprint
+    where = next(iter(Scope.parse(project, [] if asked.every else [asked.where], []).only), None)
+    if where and where in blueprint:
+        if not (holed := blueprint.holed.intersection(blueprint.under([where]))):
+            raise Refused(f"{where} rests on no hole.")
+        return [where, *holed - {where}], f"{where} is open again."
+    situation = supervisor.situation()
+    stuck = [
+        node.name
+        for node in blueprint.ordered(blueprint.holed)
+        if where in (None, node.file) and not node.needs_data and situation.status(node.name) == Status.STUCK
+    ]
+    if not stuck:
+        raise Refused(f"No node is stuck in {where or 'the project'}.")
+    # The refiner's failures are filed at the root of a plan.
+    roots = blueprint.reached(stuck, lambda name: blueprint.users(name) if situation.by_agent(name) else ())
+    return list(roots), f"Open again: {', '.join(stuck)}."
+
+
+async def retry(supervisor: Supervisor, asked: Retry) -> Response:
+    project, budget, model = supervisor.project, asked.budget, asked.model
+    names, told = _retried(supervisor, asked)
     if budget is not None and not 0 < budget < float("inf"):
         raise Problem("A budget has to be more than 0.")
     if model == "none":
@@ -30,53 +47,45 @@ async def retry(supervisor: Supervisor, node: str, budget: float | None = None, 
         if not chosen:
             raise Problem(f"There is no key for {model}: set ANTHROPIC_API_KEY.")
         require_limit(project.settings, {each.name for each in chosen.values()})
-    await supervisor.stop([each for each in supervisor.running.values() if each.task.node in names])
-    for each in {name, *names}:
-        history.reopen(each, everything=True)
-        supervisor.forgive(each)
-        for kind, text in (("retry", "-"), ("budget", str(budget or "")), ("model", model)):
-            if text:
-                history.note(each, kind, text)
-    return Answer(f"{name} is open again.")
+    await supervisor.halt([each for each in supervisor.running.values() if each.task.node in names])
+    with project.store.transaction():
+        for name in names:
+            supervisor.attempts.retry(name)
+            supervisor.setbacks.forgive(name)
+            was = project.store.settings.of(name)
+            project.store.settings.put(
+                NodeSettings(name, budget or was.budget, model or was.model, time.time())
+            )
+    return Response(told)
 
 
-@action
-async def cancel(supervisor: Supervisor, node: str) -> Answer:
-    """Stops the node's prover. The node is then stuck until `retry`."""
-    name = supervisor.project.resolve(node)
+async def cancel(supervisor: Supervisor, asked: Cancel) -> Response:
+    name = supervisor.project.resolve(asked.node)
     if not (running := [each for each in supervisor.running.values() if each.task.node == name]):
         raise Refused(f"No prover is at work on {name}.")
     for each in running:
-        if each.attempt.outcome == Outcome.RUNNING:
-            supervisor.project.history.save(each.attempt, outcome=Outcome.CANCELLED)
-    await supervisor.stop(running)
-    return Answer(f"Cancelled the prover of {name}.")
+        supervisor.attempts.cancel(each.attempt.id)
+    await supervisor.kill(running)
+    return Response(f"Cancelled the prover of {name}.")
 
 
-@action
-async def pause(supervisor: Supervisor) -> Answer:
-    """Stops the provers. Their conversations are kept."""
+async def pause(supervisor: Supervisor, _: Pause) -> Response:
     supervisor.paused = True
-    await supervisor.halt()
-    return Answer("Paused.")
+    await supervisor.halt(list(supervisor.running.values()))
+    return Response("Paused.")
 
 
-@action
-async def resume(supervisor: Supervisor) -> Answer:
+async def resume(supervisor: Supervisor, _: Resume) -> Response:
     supervisor.require_provers()
-    if supervisor.unreadable:
+    if supervisor.editor.unreadable:
         supervisor.files_changed()
     supervisor.paused, supervisor.fatal, supervisor.budget.exhausted = False, "", False
     supervisor.budget.halted.clear()
-    return Answer("Running.")
+    return Response("Running.")
 
 
-@action
-async def configure(
-    supervisor: Supervisor, workers: int | None = None, budget: float | None = None
-) -> Answer:
-    """Changes the number of provers, or the run's budget."""
-    settings = supervisor.project.settings
+async def configure(supervisor: Supervisor, asked: Configure) -> Response:
+    settings, workers, budget = supervisor.project.settings, asked.workers, asked.budget
     given = {name: value for name, value in (("workers", workers), ("budget", budget)) if value is not None}
     validated(given, {"workers": "The number of provers", "budget": "The budget"}.__getitem__)
     if workers is not None:
@@ -84,48 +93,10 @@ async def configure(
     if budget is not None:
         settings.budget = budget
         supervisor.budget.set_budget(budget)
-    return Answer(
+    return Response(
         f"{counted(settings.workers, 'prover')}, and a budget of {dollars(supervisor.budget.run.limit)}."
     )
 
 
-def audit_key(store: Store, board: Board) -> str:
-    """It changes with whatever could change the audit's verdict."""
-    revisions = [row.id for row in store.rows(Revision, Revision.state != "pending", last=1)]
-    nodes = sorted(
-        (name, card.node.text, card.node.question, card.node.surroundings, card.target)
-        for name, card in board.cards.items()
-    )
-    return digest(revisions, nodes, board.faults, board.run.scope)
-
-
-@action
-async def audit(supervisor: Supervisor) -> Answer:
-    """Audits the targets in scope. The report is kept in the store, as the facts `report` and `verdict`."""
-    project = supervisor.project
-    project.reader.save(project.snapshot.modules)
-    board = project.board()
-    board.run = supervisor.board.run
-    key = audit_key(project.store, board)
-    goals = supervisor.scope.goals(project, supervisor.worked)
-    goals += (
-        []
-        if supervisor.scope.only
-        else [row.name for row in project.targets.missing if project.location.file in (None, row.file)]
-    )
-    if not (goals or project.targets.missing):
-        raise Refused("There is no target in scope. `formalize audit` judges a whole project.")
-    order = auditing.anchored(
-        project.location, project.store, board, goals, narrow=bool(supervisor.scope.only)
-    )
-    supervisor.phase = "auditing"
-    supervisor.announce()
-    try:
-        report = await auditing.report(
-            order, project.settings, project.workspace.launcher, project.store, board, project.say
-        )
-    finally:
-        supervisor.phase = ""
-    project.store.remember("report", "", REPORT.dump_json(report).decode())
-    project.store.remember("verdict", key, report.verdict)
-    return Answer(report.headline, data={"passed": report.audit.passed})
+async def audit(supervisor: Supervisor, _: RunAudit) -> bool:
+    return (await audit_scope(supervisor)).audit.passed

@@ -1,10 +1,13 @@
 """The operator's actions, from the command line."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from ...core.errors import Problem
+from ..actions import requests
+from ..actions.requests import Told
 from .shell import (
     BudgetOption,
     DryRun,
@@ -12,6 +15,7 @@ from .shell import (
     NodeArgument,
     TokenLimit,
     act,
+    command_limits,
     initialised,
     model_flags,
     run,
@@ -19,13 +23,13 @@ from .shell import (
 )
 
 commands = typer.Typer()
-Approve = Annotated[bool, typer.Option("--approve", help="Needed if this changes a target.")]
+ApproveOption = Annotated[bool, typer.Option("--approve", help="Needed if this changes a target.")]
 
 
-def _do(name: str, flags: dict[str, Any] | None = None, /, **arguments: Any) -> dict[str, Any]:
-    answer = run(act(name, flags, **arguments))
-    show("\n".join(filter(None, [answer.diff, answer.text])) or "Done.")
-    return answer.data
+def _do(action: requests.Action[Told], flags: dict[str, Any] | None = None) -> Told:
+    response = run(act(action, flags))
+    show("\n".join(filter(None, [response.diff, response.text])) or "Done.")
+    return response
 
 
 @commands.command()
@@ -43,30 +47,25 @@ def split(
     """Add lemmas as the node's parents."""
     if dry_run and not lemma:
         raise Problem("`--dry-run` needs `--lemma`: asking the planner costs money.")
-    _do(
-        "split",
-        model_flags(model, budget, token_limit),
-        node=node,
-        lemmas=lemma or [],
-        dry=dry_run,
-    )
+    if lemma:
+        _do(requests.Split(node, tuple(lemma), dry=dry_run))
+    else:
+        flags = model_flags(model, budget, token_limit)
+        _do(requests.AskPlanner(node, limits=command_limits(initialised(), flags)), flags)
 
 
 @commands.command()
 def assume(
     node: NodeArgument,
     binder: Annotated[str, typer.Argument(help="Such as '(h : 0 < n)'.")],
-    approve: Approve = False,
+    approve: ApproveOption = False,
     repair: Annotated[
         bool, typer.Option("--repair", help="Pass it as a new hole at each call that would break.")
     ] = False,
     dry_run: DryRun = False,
 ) -> None:
     """Add a hypothesis to a theorem."""
-    if (
-        _do("assume", node=node, binder=binder, approve=approve, repair=repair, dry=dry_run)["broken"]
-        and not repair
-    ):
+    if _do(requests.Assume(node, binder, approve, repair, dry=dry_run)).broken and not repair:
         show(f"{'Add' if dry_run else 'To mend the callers too, `formalize undo` and add'} `--repair`.")
 
 
@@ -74,11 +73,11 @@ def assume(
 def restate(
     node: NodeArgument,
     signature: Annotated[str, typer.Argument(help="All that stands between the name and `:=`.")],
-    approve: Approve = False,
+    approve: ApproveOption = False,
     dry_run: DryRun = False,
 ) -> None:
     """Replace a theorem's binders and type."""
-    _do("restate", node=node, signature=signature, approve=approve, dry=dry_run)
+    _do(requests.Restate(node, signature, approve, dry=dry_run))
 
 
 @commands.command()
@@ -89,13 +88,13 @@ def attempt(
     dry_run: DryRun = False,
 ) -> None:
     """Try tactics at a hole, and write them if they close it."""
-    _do("attempt", node=node, proof=proof, hole=hole, dry=dry_run)
+    _do(requests.TryProof(node, proof, hole, dry=dry_run))
 
 
 @commands.command()
 def hint(node: NodeArgument, text: Annotated[str, typer.Argument(help="Advice in plain words.")]) -> None:
     """Tell the node's prover something."""
-    _do("hint", node=node, text=text)
+    _do(requests.GiveHint(node, text))
 
 
 @commands.command()
@@ -109,24 +108,29 @@ def consult(
     token_limit: TokenLimit = None,
 ) -> None:
     """Ask the discussion partner about a node."""
-    _do(
-        "consult",
-        model_flags(model, budget, token_limit),
-        node=node,
-        question=question,
-    )
+    flags = model_flags(model, budget, token_limit)
+    _do(requests.Consult(node, question, limits=command_limits(initialised(), flags)), flags)
 
 
 @commands.command()
 def retry(
-    node: NodeArgument,
+    where: Annotated[
+        str,
+        typer.Argument(
+            metavar="[NODE|FILE]", help="A node, or a file for its stuck nodes.", show_default=False
+        ),
+    ] = "",
+    every: Annotated[bool, typer.Option("--all", help="Take every stuck node.")] = False,
     budget: Annotated[
         float | None, typer.Option(metavar="USD", help="The node's own budget from now on.")
     ] = None,
     model: Annotated[str, typer.Option(metavar="ID", help="The node's own model from now on.")] = "",
 ) -> None:
-    """Open a stuck node again."""
-    _do("retry", node=node, budget=budget, model=model)
+    """Open stuck nodes again."""
+    if bool(where) == every:
+        raise Problem("Name one node or file, or give `--all`.")
+    is_file = where.endswith(".lean") and Path(where).is_file()
+    _do(requests.Retry(str(Path(where).resolve()) if is_file else where, every, budget, model))
 
 
 @commands.command()
@@ -138,25 +142,25 @@ def approve(
     """Take a proposal, a held write or a target's changed statement."""
     if bool(node) == every:
         raise Problem("Name one node, or give `--all`.")
-    _do("approve", node=node, every=every, dry=dry_run)
+    _do(requests.Approve(node, every, dry=dry_run))
 
 
 @commands.command()
 def reject(node: NodeArgument) -> None:
     """Turn down a proposal or a held write."""
-    _do("reject", node=node)
+    _do(requests.Reject(node))
 
 
 @commands.command()
 def discard(node: NodeArgument, dry_run: DryRun = False) -> None:
     """Remove the lemmas of an unfinished plan."""
-    _do("discard", node=node, dry=dry_run)
+    _do(requests.Discard(node, dry=dry_run))
 
 
 @commands.command()
 def drop(node: NodeArgument) -> None:
     """Stop treating a declaration as a target."""
-    _do("drop", node=node)
+    _do(requests.Drop(node))
 
 
 @commands.command()
@@ -165,39 +169,39 @@ def undo(
     dry_run: DryRun = False,
 ) -> None:
     """Take back your last action, or a revision."""
-    _do("undo", revision=revision, dry=dry_run)
+    _do(requests.Undo(revision, dry=dry_run))
 
 
 @commands.command()
 def redo(dry_run: DryRun = False) -> None:
     """Take back the last undo."""
-    _do("redo", dry=dry_run)
+    _do(requests.Redo(dry=dry_run))
 
 
-def _steer(name: str, /, **arguments: Any) -> None:
+def _steer(action: requests.Action[requests.Response]) -> None:
     from ..project.lock import is_supervised
 
     if not is_supervised(initialised()):
         raise Problem("No run is going on in this project.")
-    _do(name, **arguments)
+    _do(action)
 
 
 @commands.command()
 def cancel(node: NodeArgument) -> None:
     """Stop the prover that is at work on a node."""
-    _steer("cancel", node=node)
+    _steer(requests.Cancel(node))
 
 
 @commands.command()
 def pause() -> None:
     """Pause the run that is going on."""
-    _steer("pause")
+    _steer(requests.Pause())
 
 
 @commands.command()
 def resume() -> None:
     """Resume a paused run."""
-    _steer("resume")
+    _steer(requests.Resume())
 
 
 @commands.command()
@@ -208,4 +212,4 @@ def configure(
     ] = None,
 ) -> None:
     """Change a run's number of provers or its budget."""
-    _steer("configure", workers=workers, budget=budget)
+    _steer(requests.Configure(workers, budget))

@@ -12,7 +12,6 @@ import typer
 
 from ...core.audit import Expectation
 from ...core.errors import Problem
-from ...core.node import STANDARD_AXIOMS
 from ...lean.project.location import Location
 from .shell import (
     AllowAxiom,
@@ -29,7 +28,7 @@ from .shell import (
 )
 
 if TYPE_CHECKING:
-    from ..reports.report import Report
+    from ...core.report import Report
 
 commands = typer.Typer()
 
@@ -41,24 +40,16 @@ class AuditFormat(StrEnum):
     html = "html"
 
 
-def _module_file(location: Location, module: str) -> Path:
-    from ...lean.project.lakefile import name_parts
-
-    ending = "/".join(name_parts(str(module))) + ".lean"
-    found = [file for file in location.files() if file == ending or file.endswith(f"/{ending}")]
-    if not found:
-        raise Problem(f"The comparator configuration names the module {module}, which {location.root} lacks.")
-    return location.root / min(found, key=len)
-
-
 async def _report(
     path: Path | None, against: str, since: str, names: list[str], flags: dict[str, Any]
 ) -> Report:
     from ...core.blueprint import resolve
-    from ...lean.audit.originals import Comparison, read_original
+    from ...lean.audit import order as orders
+    from ...lean.audit.comparator import Comparison, module_file
+    from ...lean.audit.originals import read_original
     from ...lean.runtime.launcher import Launcher
     from ...store.store import Store
-    from ..run import auditing
+    from ..project.reporting import anchored_order, audit_report
 
     configuration = next(
         (Path(each) for each in (against, path) if each and str(each).endswith(".json")), None
@@ -67,15 +58,15 @@ async def _report(
         comparison = Comparison.read(configuration)
         configured = Location.find(path if path and path != configuration else configuration.resolve().parent)
         path, against = (
-            _module_file(configured, comparison.solution),
-            str(_module_file(configured, comparison.challenge)),
+            module_file(configured, comparison.solution),
+            str(module_file(configured, comparison.challenge)),
         )
         names = names or [str(name) for name in comparison.theorems]
         flags["allow_axioms"] = [
             *(flags["allow_axioms"] or ()),
-            *sorted(set(map(str, comparison.axioms)) - STANDARD_AXIOMS),
+            *comparison.permitted,
         ]
-        flags["refuse_axioms"] = sorted(STANDARD_AXIOMS - set(map(str, comparison.axioms)))
+        flags["refuse_axioms"] = comparison.refused
     location = Location.find(path) if path else initialised()
     settings = settings_for(location, **flags)
     launcher = await Launcher.create(location.root, say)
@@ -83,23 +74,19 @@ async def _report(
     async with contextlib.AsyncExitStack() as stack:
         store = board = None
         if against:
-            original = await read_original(location, against, names, launcher, settings.limits, say)
-            order = auditing.AuditOrder(
-                replace(location, lender=original.lender), original.expectations, against=against
-            )
-            order = replace(order, watched=original.unfinished, since=against)
+            order = await orders.against(location, against, names, launcher, settings.limits, say)
         elif Store.exists(location.state):
             store, board = await stack.enter_async_context(current_board(location, settings))
             for index, name in enumerate(names):
                 with contextlib.suppress(Problem):
                     names[index] = resolve(name, board.cards)
-            order = auditing.anchored(location, store, board, names or None)
+            order = anchored_order(location, store, board, names or None)
         else:
-            order = auditing.AuditOrder(location, [Expectation(name) for name in names] or None)
+            order = orders.AuditOrder(location, [Expectation(name) for name in names] or None)
         if since:
             earlier = await read_original(location, since, [], launcher, settings.limits, say)
             order = replace(order, watched=earlier.unfinished, since=since)
-        return await auditing.report(order, settings, launcher, store, board, say)
+        return await audit_report(order, settings, launcher, store, board, say)
 
 
 @commands.command()

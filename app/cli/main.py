@@ -1,7 +1,6 @@
 """The `formalize` command."""
 
 import os
-import sqlite3
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -9,10 +8,9 @@ from typing import Annotated
 
 import typer
 
-from ...core.errors import Problem, Refused
-from ...lean.runtime.program import Failure, Undecided
+from ...core.errors import FAULT, Problem, Refused
 from . import acting, auditing, demo, doctor, exporting, planning, proving, reading, search, tui
-from .shell import say, show
+from .shell import explained, say, show
 
 cli = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -56,12 +54,7 @@ def main() -> None:
         say(str(refusal))
         sys.exit(1)
     except Exception as error:
-        # SQLAlchemy wraps what SQLite raises, such as a full disk.
-        cause = getattr(error, "orig", error)
-        if not isinstance(cause, Problem | Failure | Undecided | OSError | sqlite3.DatabaseError):
+        if not (cause := explained(error)):
             sys.excepthook(type(error), error, error.__traceback__)
-            cause = "This is a fault in formalize."
-        say(
-            f"formalize: {'The database cannot be used: ' if isinstance(cause, sqlite3.Error) else ''}{cause}"
-        )
+        say(f"formalize: {cause or FAULT}")
         sys.exit(2)

@@ -1,7 +1,6 @@
 """`plan`."""
 
 import os
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,65 +8,32 @@ from typing import Annotated, Any
 import typer
 
 from ...core.errors import NoProject, Problem
-from ...lean.project import source
 from ...lean.project.location import Location
-from .shell import BudgetOption, ModelOption, TokenLimit, act, model_flags, run, say, settings_for, show
+from ...lean.runtime.files import read_text
+from ..actions.requests import AskPlanner, StatePaper, Waive
+from .shell import (
+    BudgetOption,
+    ModelOption,
+    TokenLimit,
+    act,
+    command_limits,
+    initialised,
+    model_flags,
+    run,
+    say,
+    settings_for,
+    show,
+)
 
 commands = typer.Typer()
 MAX_PROOF_CHARACTERS = 300_000
-LAKEFILE = """\
-name = "paper"
-defaultTargets = ["Paper"]
-
-[leanOptions]
-autoImplicit = false
-
-[[lean_lib]]
-name = "Paper"
-globs = ["Paper.+"]
-"""
-
-
-async def _destination(location: Location, paper: Path, into: Path | None) -> str:
-    """The module that the blueprint goes into. It is made if need be, and in an empty folder so is a project."""
-    from ...lean.checker.pool import Limits
-    from ...lean.project.workspace import temporary_workspace
-    from ...lean.runtime.launcher import Launcher
-
-    root = location.root
-    stem = "".join(word.capitalize() for word in re.findall("[A-Za-z]+", paper.stem)) or "Main"
-    launcher, header = await Launcher.create(root, say), ""
-    if not location.is_lake and not into and not any(file.endswith(".lean") for file in location.files()):
-        (root / "lakefile.toml").write_text(LAKEFILE, encoding="utf-8")
-        if not (root / "lean-toolchain").exists():
-            (root / "lean-toolchain").write_text(f"leanprover/lean4:v{launcher.toolchain.version}\n")
-        into = root / "Paper" / f"{stem}.lean"
-    elif location.is_lake:
-        async with temporary_workspace(location, launcher, Limits(), ()) as workspace:
-            graph = workspace.graph
-            libraries = [each for each in graph.package.libraries if each.roots and not each.executable]
-            if library := max(libraries, key=lambda each: each.default, default=None):
-                into = into or root.joinpath(library.folder, *library.roots[0], f"{stem}.lean")
-            elif not into:
-                raise Problem(
-                    "The lakefile has no `lean_lib` for the blueprint. Add one, or give `--into FILE`."
-                )
-            if any((folder / "Mathlib.olean").exists() for folder in graph.dependencies.lean_path):
-                header = "import Mathlib\n"
-    file = (into or root / f"{stem}.lean").resolve()
-    if file.suffix != ".lean" or not file.is_relative_to(root):
-        raise Problem(f"{into} is not a Lean file of the project in {root}.")
-    if not file.exists():
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(header, encoding="utf-8")
-    return file.relative_to(root).as_posix()
 
 
 async def _from_paper(
     path: Path, targets: list[str], into: Path | None, unattended: bool, flags: dict[str, Any]
 ) -> None:
     from ..papers import reading
-    from ..papers.drafting import PAPER
+    from ..papers.destination import destination
     from ..run.budget import require_limit
 
     paper = reading.read(path)
@@ -82,12 +48,12 @@ async def _from_paper(
     if not settings.roles():
         raise Problem("Reading a paper needs a model: set ANTHROPIC_API_KEY.")
     require_limit(settings, {model.name for model in settings.roles().values()})
-    file = await _destination(location, path, into)
+    file = await destination(location, path, into, say)
     where = location if location.is_lake else Location(location.root, file)
-    given = PAPER.dump_python(paper, mode="json")
-    show((await act("blueprint", flags, where, paper=given, targets=targets, file=file)).text)
+    asked = StatePaper(paper, tuple(targets), file, limits=command_limits(location, flags))
+    show((await act(asked, flags, where)).text)
     if unattended:
-        show((await act("waive", None, where)).text)
+        show((await act(Waive(), None, where)).text)
     else:
         show(
             "Compare each target and its definitions with the source, then `formalize approve NODE`, and `prove`."
@@ -124,8 +90,8 @@ def plan(
         return run(_from_paper(paper, target or [], into, unattended, flags))
     if target or into or unattended:
         raise Problem("`--target`, `--into` and `--unattended` go with `--paper`.")
-    text = source.read(proof, lean=False) if proof else ""
+    text = read_text(proof, lean=False) if proof else ""
     if proof and not 0 < len(text.strip()) <= MAX_PROOF_CHARACTERS:
         raise Problem(f"{proof} has to hold between 1 and {MAX_PROOF_CHARACTERS:,} characters.")
-    answer = run(act("plan", flags, node=node or "", proof=text))
+    answer = run(act(AskPlanner(node or "", text, limits=command_limits(initialised(), flags)), flags))
     return show(f"{answer.diff}\n{answer.text}".strip())

@@ -41,7 +41,7 @@ TimeLimit = Annotated[
 ]
 Only = Annotated[list[str] | None, typer.Option(metavar="NODE|FILE", help="Work on this alone.")]
 Skip = Annotated[list[str] | None, typer.Option(metavar="NODE|FILE", help="Leave this alone.")]
-Review = Annotated[bool, typer.Option("--review", help="Hold every write for `approve`.")]
+ReviewOption = Annotated[bool, typer.Option("--review", help="Hold every write for `approve`.")]
 
 
 @asynccontextmanager
@@ -107,14 +107,16 @@ def run_flags(
 async def prove_project(
     location: Location, flags: dict[str, Any], only: list[str], skip: list[str], dry: bool, as_json: bool
 ) -> bool:
-    from ..project.project import open_project
+    from ..actions.opening import open_project
+    from ..actions.supervising import supervising
     from ..reports import views
-    from ..reports.ending import Ending
-    from ..run.loop import opening, supervising, to_the_end
+    from ..reports.ending import Ending, opening
+    from ..run.loop import RunLoop
     from ..run.scope import Scope
 
-    async with open_project(location, settings_for(location, **flags), say, supervising=True) as project:
-        async with supervising(project, Scope.parse(project, only, skip), paused=dry) as supervisor:
+    async with open_project(location, settings_for(location, **flags), say, supervising=True) as opened:
+        project = opened.project
+        async with supervising(opened, Scope.parse(project, only, skip), paused=dry) as supervisor:
             if not dry:
                 supervisor.require_provers()
             for line in opening(supervisor):
@@ -126,7 +128,7 @@ async def prove_project(
                 show(json.dumps(views.status_json(project.store, board, 0.0)) if as_json else text)
                 return True
             async with live_progress(supervisor):
-                report = await to_the_end(supervisor)
+                report = await RunLoop(supervisor).run()
         ending = Ending.of(supervisor, report)
         show(json.dumps(ending.json()) if as_json else ending.text())
         return ending.passed
@@ -142,7 +144,7 @@ def prove(
     token_limit: TokenLimit = None,
     only: Only = None,
     skip: Skip = None,
-    review: Review = False,
+    review: ReviewOption = False,
     allow_axiom: AllowAxiom = None,
     allow_native: AllowNative = False,
     cluster: Annotated[

@@ -7,7 +7,9 @@ from typing import Annotated
 
 import typer
 
+from ...core.board import Phase
 from ...core.errors import Problem
+from ...core.revision import RevisionState
 from ...lean.project.location import Location
 from .shell import (
     AllowAxiom,
@@ -38,9 +40,10 @@ def init(
     ] = None,
 ) -> None:
     """Read the project and anchor its targets."""
+    from ..actions.opening import open_project
     from ..papers import guidance
     from ..papers.blueprints import main_file
-    from ..project.project import Project, open_project
+    from ..project.project import Project
     from ..reports import views
 
     async def work() -> None:
@@ -53,8 +56,8 @@ def init(
 
         async with open_project(
             location, settings_for(location), say, targets=target or (), prepare=guided
-        ) as project:
-            show(views.status_text(project.store, project.board()))
+        ) as opened:
+            show(views.status_text(opened.project.store, opened.project.board()))
 
     run(work())
 
@@ -76,6 +79,8 @@ def status(
         location = Location.find(path) if path else initialised()
         settings = settings_for(location, allow_axioms=allow_axiom, allow_native=allow_native)
         async with current_board(location, settings) as (store, board):
+            if (allow_axiom or allow_native) and board.run.phase != Phase.STOPPED:
+                say("A run is going on, and these statuses follow the axioms that it permits.")
             show(
                 json.dumps(views.status_json(store, board))
                 if as_json
@@ -105,19 +110,21 @@ def show_node(
 @commands.command()
 def log(number: Annotated[int | None, typer.Argument(help="Show this revision's diff.")] = None) -> None:
     """List the revisions: who changed what, and why."""
-    from ...store.tables import Revision
 
     async def work() -> None:
         location = initialised()
         async with current_board(location, settings_for(location)) as (store, _):
-            rows = store.rows(Revision, Revision.id == number if number is not None else True)
+            rows = (
+                store.revisions.recorded()
+                if number is None
+                else [*filter(None, [store.revisions.get(number)])]
+            )
         if number is not None and not rows:
             raise Problem(f"There is no revision {number}.")
         for row in rows:
             when = time.strftime("%Y-%m-%d %H:%M", time.localtime(row.at))
-            show(
-                f"{row.id:>4}  {when}  {row.author:<12} {row.summary}{' (undone)' if row.state == 'undone' else ''}"
-            )
+            undone = " (undone)" if row.state == RevisionState.UNDONE else ""
+            show(f"{row.id:>4}  {when}  {row.author:<12} {row.summary}{undone}")
             if number is not None:
                 show(row.diff)
 
@@ -173,6 +180,6 @@ def prune(
     async def work() -> None:
         location = initialised()
         async with current_board(location, settings_for(location)) as (store, _):
-            show(f"Deleted {store.prune(days):,} lines of traces.")
+            show(f"Deleted {store.traces.prune(days):,} lines of traces.")
 
     run(work())

@@ -1,10 +1,13 @@
 """The `search` command."""
 
 import json
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
+from ...core.hit import listed
+from ..actions.requests import FindDeclarations
 from .shell import Json, act, run, show
 
 commands = typer.Typer()
@@ -21,7 +24,7 @@ def search(
     as_json: Json = False,
 ) -> None:
     """Search the project and its libraries."""
-    answer = run(act("search", query=" ".join(query), limit=limit))
-    show(json.dumps(answer.data) if as_json else answer.text)
-    if not answer.data["hits"]:
+    hits = run(act(FindDeclarations(" ".join(query), limit)))
+    show(json.dumps({"hits": list(map(asdict, hits))}) if as_json else listed(hits))
+    if not hits:
         raise typer.Exit(1)

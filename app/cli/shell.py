@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import os
 import signal
+import sqlite3
 import sys
 from collections.abc import AsyncGenerator, Coroutine
 from pathlib import Path
@@ -13,13 +14,17 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from ...core.board import Phase
 from ...core.errors import Problem
 from ...core.text import visible
 from ...lean.project.location import STATE, Location
+from ...lean.runtime.program import Failure, Undecided
 
 if TYPE_CHECKING:
+    from ...core.budget import CommandLimits
+    from ...core.calls import Answer
     from ...store.store import Store
-    from ..actions import Answer
+    from ..actions.requests import Action
     from ..project.board import Board
     from ..project.settings import Settings
 
@@ -68,6 +73,15 @@ def emit(text: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def explained(error: Exception) -> str:
+    """What a person is told of a failure. It is empty for a fault in formalize."""
+    # SQLAlchemy wraps what SQLite raises, such as a full disk.
+    cause = getattr(error, "orig", error)
+    if isinstance(cause, sqlite3.DatabaseError):
+        return f"The database cannot be used: {cause}"
+    return str(cause) if isinstance(cause, Problem | Failure | Undecided | OSError) else ""
+
+
 def run(work: Coroutine[Any, Any, Value]) -> Value:
     """Ctrl-C, `kill` and a closed terminal all cancel the work, which then cleans up."""
 
@@ -94,6 +108,16 @@ def settings_for(location: Location, **flags: Any) -> Settings:
     from ..project.settings import load
 
     return load(location.root, flags, say)
+
+
+def command_limits(location: Location, flags: dict[str, Any]) -> CommandLimits:
+    """The command's own caps, which hold in a running supervisor too. That keeps its model unless one is asked for."""
+    from ...core.budget import CommandLimits
+    from ..project.settings import load
+
+    settings = load(location.root, flags, lambda _: None)
+    asked = flags["model"] or os.environ.get("FORMALIZE_MODEL")
+    return CommandLimits(settings.model if asked else None, settings.budget, settings.token_limit)
 
 
 def require_writable(file: Path) -> None:
@@ -124,21 +148,21 @@ def initialised() -> Location:
 async def current_board(location: Location, settings: Settings) -> AsyncGenerator[tuple[Store, Board]]:
     """The blueprint as the files now stand: a running supervisor's, or read afresh."""
     from ...store.store import Store
+    from ..actions.opening import open_project
     from ..project.board import Board
     from ..project.lock import Supervised, is_supervised
-    from ..project.project import open_project
 
     while True:
         board = Board()
         if not is_supervised(location):
             with contextlib.suppress(Supervised):
-                async with open_project(location, settings, say) as project:
-                    board = project.board()
+                async with open_project(location, settings, say) as opened:
+                    board = opened.project.board()
                 break
         elif Store.exists(location.state):
             with contextlib.closing(Store(location.state)) as store:
                 board.follow(store)
-            if board.run.phase not in ("reading", "stopped"):
+            if board.run.phase not in (Phase.READING, Phase.STOPPED):
                 break
         await asyncio.sleep(0.2)
     with contextlib.closing(Store(location.state)) as store:
@@ -146,23 +170,27 @@ async def current_board(location: Location, settings: Settings) -> AsyncGenerato
 
 
 async def act(
-    name: str, flags: dict[str, Any] | None = None, location: Location | None = None, /, **arguments: Any
+    action: Action[Answer], flags: dict[str, Any] | None = None, location: Location | None = None
 ) -> Answer:
     """Has the running supervisor perform an action or, with none, does it here."""
     from ...store.store import Store
     from ..actions import queue
     from ..project.lock import Supervised, is_supervised
-    from ..project.project import open_project
-    from ..run.scope import Scope
-    from ..run.supervisor import Supervisor
 
     location = location or initialised()
-    with contextlib.suppress(Supervised):
-        async with open_project(location, settings_for(location, **(flags or {})), say) as project:
-            supervisor = Supervisor(project, Scope(), paused=True)
-            try:
-                return await queue.perform(supervisor, name, arguments)
-            finally:
-                await supervisor.close()
+    settings = settings_for(location, **(flags or {}))
+    if not (is_supervised(location) and Store.exists(location.state)):
+        from ..actions.handlers import perform
+        from ..actions.opening import open_project
+        from ..run.scope import Scope
+        from ..run.supervisor import Supervisor
+
+        with contextlib.suppress(Supervised):
+            async with open_project(location, settings, say) as opened:
+                supervisor = Supervisor(opened.editor, opened.attempts, Scope(), paused=True)
+                try:
+                    return await perform(supervisor, action)
+                finally:
+                    await supervisor.close()
     with contextlib.closing(Store(location.state)) as store:
-        return await queue.send(store, lambda: is_supervised(location), name, **arguments)
+        return await queue.send(store, lambda: is_supervised(location), action)

@@ -10,7 +10,7 @@ import typer
 
 from ...core.errors import NoProject, Problem
 from ...lean.project.location import Location
-from .proving import Only, Review, Skip, TimeLimit, prove_project, run_flags
+from .proving import Only, ReviewOption, Skip, TimeLimit, prove_project, run_flags
 from .shell import (
     AllowAxiom,
     AllowNative,
@@ -49,8 +49,8 @@ async def dashboard(
     as_json: bool = False,
 ) -> None:
     say("Opening the dashboard…")
-    from ..dashboard.host import RunOptions
     from ..dashboard.opening import open_dashboard
+    from ..dashboard.options import RunOptions
     from ..reports import views
 
     async with open_dashboard(RunOptions(location, flags, only, skip), start, say) as application:
@@ -82,7 +82,7 @@ def tui(
     token_limit: TokenLimit = None,
     only: Only = None,
     skip: Skip = None,
-    review: Review = False,
+    review: ReviewOption = False,
     allow_axiom: AllowAxiom = None,
     allow_native: AllowNative = False,
     dry_run: DryRun = False,
@@ -105,6 +105,8 @@ def tui(
 @commands.command(hidden=True)
 def supervise(options: str) -> None:
     """Runs a supervisor for a dashboard."""
-    from ..dashboard.host import RUN_OPTIONS, host
+    from ...core.calls import adapter
+    from ..dashboard.options import RunOptions
+    from .host import host
 
-    run(host(RUN_OPTIONS.validate_json(options), say))
+    run(host(adapter(RunOptions).validate_json(options), say))

@@ -3,11 +3,12 @@
 import gc
 import time
 from collections.abc import Mapping
-from typing import Any
 
+from ...core.board import Phase
 from ...core.errors import Problem, Refused
 from ...core.node import Status
 from ...core.text import counted, visible
+from ..actions.requests import Approve, Configure, Pause, Redo, Resume, Undo
 from .audit import AuditScreen
 from .changes import ChangeDialog
 from .dialogs import Confirmation, Form, Help, Palette
@@ -24,23 +25,22 @@ TICK_SECONDS = 0.15
 REST, LONGEST_REST = 5, 1.0
 
 
-def _limits(values: Mapping[str, str]) -> dict[str, Any]:
+def _limits(values: Mapping[str, str]) -> Configure:
     workers = number(values["workers"], "The number of provers")
     if workers is not None and not workers.is_integer():
         raise Refused("The number of provers has to be a whole number.")
-    return {
-        "budget": number(values["budget"], "The budget"),
-        "workers": None if workers is None else int(workers),
-    }
+    return Configure(None if workers is None else int(workers), number(values["budget"], "The budget"))
 
 
 class Dashboard(Frame):
     _was_waiting = False
     _rested = 0.0
+    _alert = ""
 
     def get_default_screen(self) -> Overview:
         self.feed.catch_up()
         self._was_waiting = bool(self._waiting())
+        self._alert = self.feed.run.alert
         return Overview()
 
     def on_mount(self) -> None:
@@ -67,9 +67,9 @@ class Dashboard(Frame):
         if waiting and not self._was_waiting:
             self.call_for(f"{waiting[0]} needs you.")
         self._was_waiting = bool(waiting)
-        for said in self.link.heard() if self.link.owns else ():
-            if said.startswith(("! ", "The audit could not")):
-                self.tell(said, "stuck")
+        if (alert := self.feed.run.alert) and alert != self._alert:
+            self._alert = alert
+            self.tell(alert, "stuck")
         self.redraw()
 
     def call_for(self, text: str) -> None:
@@ -80,9 +80,9 @@ class Dashboard(Frame):
         self.tell(f"{text} Press {self.keymap.spelt('next')} to go there.", "stuck")
 
     def do_pause(self) -> None:
-        resting = self.feed.run.phase in ("paused", "stopped")
+        resting = self.feed.run.phase in (Phase.PAUSED, Phase.STOPPED)
         self.tell("Starting…" if resting else "Pausing…")
-        self.act("resume" if resting else "pause")
+        self.act(Resume() if resting else Pause())
 
     def do_configure(self) -> object:
         run = self.feed.run
@@ -90,20 +90,18 @@ class Dashboard(Frame):
             Field("budget", "Budget of this run, in dollars", placeholder=f"{run.budget:.2f}"),
             Field("workers", "Provers", placeholder=str(run.workers)),
         ]
-        return self.push_screen(
-            Form("Limits", "What you leave empty stays as it is.", "configure", fields, _limits)
-        )
+        return self.push_screen(Form("Limits", "What you leave empty stays as it is.", fields, _limits))
 
     def do_approve_all(self) -> object:
         return self.push_screen(
-            ChangeDialog("Approve all changed targets and held writes", "approve", every=True)
+            ChangeDialog("Approve all changed targets and held writes", lambda _: Approve(every=True))
         )
 
     def do_undo(self) -> object:
-        return self.push_screen(ChangeDialog("Undo", "undo"))
+        return self.push_screen(ChangeDialog("Undo", lambda _: Undo()))
 
     def do_redo(self) -> object:
-        return self.push_screen(ChangeDialog("Redo", "redo"))
+        return self.push_screen(ChangeDialog("Redo", lambda _: Redo()))
 
     def _open(self, screen: BaseScreen) -> object:
         """These screens stand side by side: going back from any of them leads to the overview."""
@@ -140,14 +138,14 @@ class Dashboard(Frame):
 
     async def _resume_and_leave(self) -> None:
         try:
-            await self.send("resume")
+            await self.send(Resume())
         except (Refused, Problem) as error:
             self.tell(str(error), "refuted")
         else:
             self._leave()
 
     def do_detach(self) -> object:
-        if not (self.link.owns and self.feed.run.phase == "paused"):
+        if not (self.link.owns and self.feed.run.phase == Phase.PAUSED):
             return self._leave()
         text = "The run is paused. Left like that it would do nothing."
         return self.push_screen(

@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from rich.text import Text
 from textual.app import ComposeResult
 
+from ...core.board import Phase
 from ...core.errors import Problem, Refused
+from ...core.report import Report, faults
 from ...core.text import dollars
+from ..actions.requests import RunAudit
 from ..reports.formats import FORMATS
-from ..reports.report import REPORT, Report, faults
 from . import painting
 from .bars import Footer, TopBar
 from .colours import Colours
@@ -77,7 +79,7 @@ class AuditScreen(BaseScreen):
 
     def _notice(self) -> str:
         feed, again = self.frame.feed, self.frame.keymap.spelt("rerun")
-        if self._asked or feed.run.phase == "auditing":
+        if self._asked or feed.run.phase == Phase.AUDITING:
             return "Auditing: the project is built afresh, and the kernel checks it again…"
         if self._failure or feed.verdict:
             return self._failure
@@ -88,8 +90,7 @@ class AuditScreen(BaseScreen):
     def redraw(self) -> None:
         feed, colours = self.frame.feed, self.frame.colours
         if self._drawn != (drawn := (feed.verdict, feed.run.phase, self._asked, self._failure, colours)):
-            self._drawn, stored = drawn, feed.store.recall("report")
-            self._report = REPORT.validate_json(stored) if stored else None
+            self._drawn, self._report = drawn, feed.store.view.report.get()
             lines = [*prose(notice, colours.bold("stuck")), Text()] if (notice := self._notice()) else []
             self._page.show(lines + (_lines(self._report, colours) if self._report else []))
         for bar in self._bars:
@@ -100,14 +101,14 @@ class AuditScreen(BaseScreen):
 
     async def _audit(self) -> None:
         try:
-            await self.frame.send("audit")
+            await self.frame.send(RunAudit())
         except (Refused, Problem) as error:
             self._failure = str(error)
         finally:
             self._asked = False
 
     def do_rerun(self) -> None:
-        if not self._asked and self.frame.feed.run.phase != "auditing":
+        if not self._asked and self.frame.feed.run.phase != Phase.AUDITING:
             self._asked, self._failure = True, ""
             self.spawn(self._audit())
 

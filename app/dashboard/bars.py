@@ -3,6 +3,7 @@
 from rich.text import Text
 from textual.widget import Widget
 
+from ...core.board import Phase
 from ...core.node import Status
 from ...core.text import clip, counted, dollars
 from .frame import BaseScreen, Frame, frame_of
@@ -101,18 +102,16 @@ class Banner(Bar):
 
     def lines(self, frame: Frame, width: int) -> Lines:
         feed, run, key = frame.feed, frame.feed.run, frame.keymap.spelt
-        if run.phase == "stopped":
+        if run.phase == Phase.STOPPED:
             text = (
                 f"{frame.link.last_words() or 'The run has ended.'} Press {key('pause')} to start a new run."
             )
         elif run.message:
             remedy = (
-                f"{key('configure')} to change it"
-                if "budget" in run.message
-                else f"{key('pause')} to try again"
+                f"{key('configure')} to change it" if run.out_of_money else f"{key('pause')} to try again"
             )
             text = f"{run.message} Press {remedy}."
-        elif run.phase == "paused":
+        elif run.phase == Phase.PAUSED:
             model = (
                 f"{run.model}. Budget: {dollars(run.budget)}"
                 if feed.has_model

@@ -1,13 +1,15 @@
 """Dialogs for what changes a file. Lean checks it first, and the person sees the diff before it applies."""
 
-from collections.abc import Coroutine, Iterable
+from collections.abc import Callable, Coroutine, Iterable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from rich.text import Text
 from textual.widget import Widget
 
 from ...core.errors import Problem, Refused
-from ..actions import Answer
+from ..actions.requests import Approve, AskPlanner, Change, ChangeAction, Restate, Suggest
 from . import painting
 from .dialogs import Confirmation, Dialog
 from .field import Field
@@ -18,12 +20,18 @@ from .painting import Lines, line, prose
 class ChangeDialog(Dialog):
     """With no field it is checked at once. Enter applies exactly what was last checked."""
 
-    def __init__(self, title: str, action: str, field: Field | None = None, /, **arguments: Any) -> None:
-        """The field's id is the name of the argument that it holds."""
+    def __init__(
+        self,
+        title: str,
+        action: Callable[[str], ChangeAction[Change]],
+        field: Field | None = None,
+        node: str = "",
+    ) -> None:
+        """`action` makes the request from the field's text."""
         super().__init__(title)
-        self.action, self.field, self.fixed = action, field, arguments
-        # The arguments that were checked, and what Lean said to them.
-        self.checked: tuple[dict[str, Any], Answer] | None = None
+        self._action, self.field, self.node = action, field, node
+        # The request that was checked, and what Lean said to it.
+        self.checked: tuple[ChangeAction[Change], Change] | None = None
         self._busy = False
 
     def body(self) -> Iterable[Widget]:
@@ -37,7 +45,7 @@ class ChangeDialog(Dialog):
 
     def about(self) -> Lines:
         """The node's trouble and its goals, to look at while typing."""
-        colours, card = self.frame.colours, self.frame.feed.cards.get(self.fixed.get("node", ""))
+        colours, card = self.frame.colours, self.frame.feed.cards.get(self.node)
         if card is None:
             return []
         lines = [
@@ -48,17 +56,17 @@ class ChangeDialog(Dialog):
                 card.reason.partition("\n")[0][:300],
             )
         ]
-        for hole in card.node.holes[self.fixed.get("hole", 1) - 1 :][:1]:
+        for hole in card.node.holes[:1]:
             lines += [each for goal in hole.goals for each in (Text(), *painting.goal(goal, colours))]
         return lines if card.node.holes else [*lines, Text(), *painting.lean(card.node.text, colours)]
 
-    def arguments(self) -> dict[str, Any]:
-        return self.fixed | ({self.field.id or "": self.field.text.strip()} if self.field else {})
+    def request(self) -> ChangeAction[Change]:
+        return self._action(self.field.text.strip() if self.field else "")
 
     @property
-    def answer(self) -> Answer | None:
+    def answer(self) -> Change | None:
         """What Lean said to the text as it now stands."""
-        return self.checked[1] if self.checked and self.checked[0] == self.arguments() else None
+        return self.checked[1] if self.checked and self.checked[0] == self.request() else None
 
     def hints(self) -> Iterable[Hint]:
         first: list[Hint] = [] if self._busy else [("open", "apply" if self.answer else "check")]
@@ -88,22 +96,20 @@ class ChangeDialog(Dialog):
         self.spawn(guarded())
 
     async def check(self) -> None:
-        arguments, colours = self.arguments(), self.frame.colours
-        answer = await self.frame.send(self.action, dry=True, **arguments)
-        self.checked = arguments, answer
-        doubtful = answer.data.get("still_false") or answer.data.get("false") or answer.data.get("broken")
+        request, colours = self.request(), self.frame.colours
+        answer = await self.frame.send(replace(request, dry=True))
+        self.checked = request, answer
         told = prose(
             answer.text or "Lean accepts it, and it reopens nothing.",
-            colours["stuck" if doubtful else "proved"],
+            colours["stuck" if answer.doubtful else "proved"],
         )
         self.page.show(
             [*told, Text(), *painting.diff(answer.diff, colours)] if answer.diff else told, afresh=True
         )
 
-    async def _apply(self, arguments: dict[str, Any]) -> None:
-        answer = await self.frame.send(self.action, **arguments)
+    async def _apply(self, request: ChangeAction[Change]) -> None:
+        way = (await self.frame.send(request)).way_back
         self.close()
-        way = answer.data.get("way_back", "redo" if self.action == "undo" else "undo")
         self.frame.tell(f"Done. To take it back, use {way} ({self.frame.keymap.spelt(way)}).")
 
     def do_open(self) -> object:
@@ -111,17 +117,16 @@ class ChangeDialog(Dialog):
             return None
         if not (answer := self.answer):
             return self.work("Lean is checking…", self.check())
-        # `pin` carries over what the check established, such as which revision was shown.
-        arguments = self.arguments() | answer.data.get("pin", {})
-        if not answer.data.get("needs_approval"):
-            return self.work("Applying…", self._apply(arguments))
+        request = self.request().confirmed(answer)
+        if not answer.needs_approval:
+            return self.work("Applying…", self._apply(request))
         text = "This changes what a target says. The audit report will show the old statement beside the new one."
         return self.frame.push_screen(
             Confirmation(
                 "Change a target?",
                 text,
                 "approve",
-                lambda: self.work("Applying…", self._apply(arguments | {"approve": True})),
+                lambda: self.work("Applying…", self._apply(request)),
             )
         )
 
@@ -129,14 +134,14 @@ class ChangeDialog(Dialog):
 class RestateDialog(ChangeDialog):
     def __init__(self, node: str) -> None:
         self.entry = Field("signature", "Binders and type", lines=True)
-        super().__init__(f"Edit the statement of {node}", "restate", self.entry, node=node)
+        super().__init__(f"Edit the statement of {node}", partial(Restate, node), self.entry, node)
 
     def begin(self) -> None:
         super().begin()
         self.work("Reading the statement…", self._read())
 
     async def _read(self) -> None:
-        signature = (await self.frame.send("suggest", node=self.fixed["node"])).data["signature"]
+        signature = (await self.frame.send(Suggest(self.node))).signature
         if not self.entry.text:
             self.entry.fill(signature)
         self.page.show(self.about())
@@ -146,7 +151,7 @@ class PlanDialog(ChangeDialog):
     """The planner's lemmas are held, so that they are seen before they are written."""
 
     def __init__(self, node: str) -> None:
-        super().__init__(f"Plan {node}", "approve", node=node)
+        super().__init__(f"Plan {node}", lambda _: Approve(node), node=node)
         self._asked = False
 
     def begin(self) -> None:
@@ -158,7 +163,7 @@ class PlanDialog(ChangeDialog):
 
     async def _ask(self) -> None:
         try:
-            await self.frame.send("plan", node=self.fixed["node"], hold=True)
+            await self.frame.send(AskPlanner(self.node, hold=True))
         except (Refused, Problem):
             self._asked = False
             raise

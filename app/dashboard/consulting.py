@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable
 
 from rich.text import Text
-from sqlmodel import col
 from textual.app import ComposeResult
 
+from ...core.attempt import Rung
 from ...core.errors import Problem, Refused
-from ...core.ladder import Rung
+from ...core.note import Note, NoteKind
 from ...store.store import Store
-from ...store.tables import Note, Trace
-from ..actions.advice import QUESTION, lemmas_in, proof_in
+from ..actions.answers import QUESTION, lemmas_in, proof_in
+from ..actions.requests import Consult
 from . import painting
 from .bars import Footer, TopBar
 from .field import Field
@@ -40,7 +40,7 @@ class Consultation(BaseScreen):
         yield from (self._bars[0], self._page, self._field, self._bars[1])
 
     def _notes(self, store: Store) -> list[Note]:
-        return store.rows(Note, Note.node == self._node, col(Note.kind).in_(["question", "advice"]), last=40)
+        return store.notes.of(self._node, NoteKind.QUESTION, NoteKind.ADVICE, last=40)
 
     def has_history(self, store: Store) -> bool:
         return bool(self._notes(store))
@@ -54,9 +54,7 @@ class Consultation(BaseScreen):
         if not live:
             return None
         _, last, text = self._stream if self._stream[0] == live[-1] else (0, 0, "")
-        rows = feed.store.rows(
-            Trace, Trace.attempt == live[-1], Trace.id > last, Trace.kind == "partner says"
-        )
+        rows = [each for each in feed.store.traces.of(live[-1], after=last) if each.streamed]
         self._stream = live[-1], rows[-1].id if rows else last, text + "".join(row.text for row in rows)
         return self._stream[2]
 
@@ -64,7 +62,7 @@ class Consultation(BaseScreen):
         colours, card = self.frame.colours, self.frame.feed.cards.get(self._node)
         lines = painting.lean(card.node.text, colours) if card else []
         for note in notes:
-            if note.kind == "question":
+            if note.kind == NoteKind.QUESTION:
                 lines += [*heading("You", colours), *prose(note.text)]
             else:
                 lines += [*heading("Partner", colours, "conditional"), *painting.answer(note.text, colours)]
@@ -80,7 +78,7 @@ class Consultation(BaseScreen):
 
     def redraw(self) -> None:
         notes, streamed = self._notes(self.frame.feed.store), self._streamed()
-        self._answer = next((note.text for note in reversed(notes) if note.kind == "advice"), "")
+        self._answer = next((note.text for note in reversed(notes) if note.kind == NoteKind.ADVICE), "")
         state = [note.id for note in notes], streamed, self._asking, self._failure, self.frame.colours
         if state != self._drawn:
             self._drawn = state
@@ -108,7 +106,7 @@ class Consultation(BaseScreen):
 
     async def _ask(self, question: str) -> None:
         try:
-            await self.frame.send("consult", node=self._node, question=question)
+            await self.frame.send(Consult(self._node, question))
         except (Refused, Problem) as error:
             self._failure = str(error)
             self._field.fill(self._field.text or question)

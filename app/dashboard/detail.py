@@ -3,19 +3,20 @@
 from dataclasses import dataclass
 
 from rich.text import Text
-from sqlmodel import col
 
+from ...core.attempt import Attempt, Outcome, Rung
 from ...core.board import Card
-from ...core.ladder import Outcome, Rung
+from ...core.budget import Cost
 from ...core.node import Status
+from ...core.note import REVISION_REASONS, Note, NoteKind
+from ...core.proposal import Proposal, ProposalKind
 from ...core.text import counted, dollars
-from ...store.tables import Attempt, Note, Proposal, Spend
 from . import painting
 from .colours import Colours
 from .feed import Feed
 from .painting import Lines, amount, duration, heading, line, prose
 
-NOTES = ("hint", "drift", "source gap", "too hard", "missing prerequisite")
+NOTES = (NoteKind.HINT, *REVISION_REASONS, NoteKind.MISSING)
 TROUBLE = {Status.STUCK: "Diagnosis", Status.REFUTED: "Counterexample", Status.BROKEN: "Error"}
 OUTCOMES: dict[str, str] = {
     Outcome.RUNNING: "proving",
@@ -28,28 +29,28 @@ MOST_ATTEMPTS = 100
 
 
 @dataclass(frozen=True)
-class Record:
+class NodeRecord:
     """Two equal records give the same page."""
 
     card: Card
     attempts: list[Attempt]
     notes: list[Note]
     proposals: list[Proposal]
-    # Dollars, tokens and requests, by attempt.
-    costs: dict[int, tuple[float, int, int]]
+    # By attempt.
+    costs: dict[int, Cost]
 
     @classmethod
-    def read(cls, feed: Feed, name: str) -> "Record":
+    def read(cls, feed: Feed, name: str) -> "NodeRecord":
         store = feed.store
-        attempts = store.rows(Attempt, Attempt.node == name, last=MOST_ATTEMPTS)
-        notes = store.rows(Note, Note.node == name, col(Note.kind).in_(NOTES), ~col(Note.undone))
-        costs = store.spending("attempt", Spend.node == name) if any(each.model for each in attempts) else {}
+        attempts = store.attempts.of(name, last=MOST_ATTEMPTS)
+        notes = store.notes.of(name, *NOTES)
+        costs = store.spending.by_attempt(name) if any(each.model for each in attempts) else {}
         return cls(feed.cards[name], attempts, notes, [p for p in feed.proposals if p.node == name], costs)
 
     def is_outdated(self, attempt: Attempt) -> bool:
-        """Whether it was at a hole that has since become another question. A refiner's is a whole plan."""
+        """Whether it was at a hole that has since become another goal. A refiner's is a whole plan."""
         node = self.card.node
-        return bool(node.holes) and attempt.question != node.question and attempt.rung != Rung.REFINER
+        return bool(node.holes) and attempt.goal_hash != node.goal_hash and attempt.rung != Rung.REFINER
 
     @property
     def state(self) -> object:
@@ -57,7 +58,7 @@ class Record:
         return self.card, attempts, [n.id for n in self.notes], [p.id for p in self.proposals], self.costs
 
 
-def _decisions(record: Record, colours: Colours) -> Lines:
+def _decisions(record: NodeRecord, colours: Colours) -> Lines:
     lines: Lines = []
     if record.card.differences:
         lines += heading("Changed since it was anchored", colours, "stuck")
@@ -65,17 +66,19 @@ def _decisions(record: Record, colours: Colours) -> Lines:
         lines += [each for found in record.card.differences for each in painting.difference(found, colours)]
     for each in record.proposals:
         lines += heading(
-            f"A {each.kind} from the {each.author} waits".replace("A import", "An import"), colours, "stuck"
+            f"{'An' if each.kind == ProposalKind.IMPORT else 'A'} {each.kind} from the {each.author} waits",
+            colours,
+            "stuck",
         )
         lines += [*prose(each.reason), *painting.diff(each.diff, colours)]
     return lines
 
 
-def _attempts(record: Record, colours: Colours) -> Lines:
+def _attempts(record: NodeRecord, colours: Colours) -> Lines:
     lines = heading("Attempts", colours) if record.attempts else []
     for number, each in enumerate(record.attempts, 1):
         facts = [duration(each.ended - each.started)] if each.ended else []
-        facts += [dollars(record.costs[each.id][0])] if each.id in record.costs else []
+        facts += [dollars(record.costs[each.id].usd)] if each.id in record.costs else []
         remark = "(for another text)" if record.is_outdated(each) else "(set aside)" if each.void else ""
         facts += [each.model, remark]
         outcome = (each.outcome, colours[OUTCOMES.get(each.outcome, "muted")])
@@ -93,7 +96,7 @@ def _attempts(record: Record, colours: Colours) -> Lines:
     return lines
 
 
-def page(record: Record, colours: Colours) -> Lines:
+def page(record: NodeRecord, colours: Colours) -> Lines:
     card, node, muted = record.card, record.card.node, colours["muted"]
     facts = ["target" if card.target else "", f"stated by the {card.author}" if card.author else ""]
     facts += [card.reason if card.status not in TROUBLE and not record.proposals else ""]

@@ -1,7 +1,6 @@
 """The small dialogs: a question, a form, the palette and the help."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -11,6 +10,7 @@ from textual.widget import Widget
 
 from ...core.errors import Problem, Refused
 from ...core.node import Status
+from ..actions.requests import Action, Response
 from ..reports.views import GLYPHS
 from .bars import Footer
 from .field import Field
@@ -84,12 +84,11 @@ class Form(Dialog):
         self,
         title: str,
         about: str,
-        action: str,
         fields: list[Field],
-        arguments: Callable[[Mapping[str, str]], dict[str, Any]],
+        action: Callable[[Mapping[str, str]], Action[Response]],
     ) -> None:
         super().__init__(title)
-        self._about, self._action, self._fields, self._arguments = about, action, fields, arguments
+        self._about, self._action, self._fields = about, action, fields
         self._busy = self.page.can_focus = False
 
     def body(self) -> Iterable[Widget]:
@@ -107,8 +106,8 @@ class Form(Dialog):
 
     async def _submit(self) -> None:
         try:
-            arguments = self._arguments({field.id or "": field.text.strip() for field in self._fields})
-            answer = await self.frame.send(self._action, **arguments)
+            action = self._action({field.id or "": field.text.strip() for field in self._fields})
+            answer = await self.frame.send(action)
         except (Refused, Problem) as error:
             self.page.show(prose(str(error), self.frame.colours["refuted"]))
         else:

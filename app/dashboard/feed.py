@@ -4,15 +4,13 @@ import time
 from collections import Counter
 from collections.abc import Callable
 
-from sqlmodel import col
-
 from ...core.blueprint import Blueprint
-from ...core.board import Card, Run
+from ...core.board import Card, Phase, Run
+from ...core.budget import Cost
 from ...core.node import Status
+from ...core.proposal import Proposal
 from ...store.store import Store
-from ...store.tables import Proposal, Revision, Spend
-from ..actions.control import audit_key
-from ..project.board import Board
+from ..project.board import Board, audit_key
 from .inbox import Inbox
 
 
@@ -36,8 +34,8 @@ class Feed:
         self.targets: list[str] = []
         self.proposals: list[Proposal] = []
         self.inbox = Inbox()
-        # Dollars, tokens and requests of each attempt that is running.
-        self.costs: dict[int, tuple[float, int, int]] = {}
+        # The cost so far of each attempt that is running.
+        self.costs: dict[int, Cost] = {}
         self.revision = 0
         # That of the last audit, unless the project has changed since.
         self.verdict = ""
@@ -83,11 +81,9 @@ class Feed:
 
     def _follow_audit(self) -> None:
         state = self.board.version, self.revision
-        if self._audited[0] != state and self.run.phase != "running":
+        if self._audited[0] != state and self.run.phase != Phase.RUNNING:
             self._audited = state, audit_key(self.store, self.board)
-        self.verdict = (
-            (self.store.recall("verdict", self._audited[1]) or "") if self._audited[0] == state else ""
-        )
+        self.verdict = self.store.view.verdict(self._audited[1]) if self._audited[0] == state else ""
 
     def catch_up(self) -> None:
         store, faults = self.store, self.board.faults
@@ -95,15 +91,15 @@ class Feed:
         if not self._alive():
             # One that was killed could not say so.
             self.board.run = Run(
-                "stopped", "", self.run.scope, self.run.model, self.run.workers, self.run.budget
+                Phase.STOPPED, "", self.run.scope, self.run.model, self.run.workers, self.run.budget
             )
-        proposals = store.rows(Proposal, Proposal.state == "waiting")
+        proposals = store.proposals.waiting()
         changed |= [p.id for p in proposals] != [p.id for p in self.proposals] or faults != self.board.faults
         self.proposals = proposals
         if changed:
             self.inbox.update(self.board, self.blueprint, proposals)
             self.changes += 1
         paid = [each.attempt for each in self.run.provers if each.model]
-        self.costs = store.spending("attempt", col(Spend.attempt).in_(paid), Spend.settled) if paid else {}
-        self.revision = next((row.id for row in store.rows(Revision, Revision.state != "pending", last=1)), 0)
+        self.costs = store.spending.settled(paid)
+        self.revision = store.revisions.latest()
         self._follow_audit()

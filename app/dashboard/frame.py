@@ -7,12 +7,13 @@ from typing import Any, ClassVar, cast
 
 from textual import events
 from textual.app import App
+from textual.binding import BindingsMap
 from textual.dom import DOMNode
 from textual.screen import Screen
-from textual.widgets import TextArea
 
+from ...core.calls import Answer
 from ...core.errors import Problem, Refused
-from ..actions import Answer
+from ..actions.requests import Action, Told
 from .colours import BUNDLED, Colours
 from .feed import Feed
 from .keymap import COMMANDS, Keymap
@@ -21,11 +22,6 @@ from .link import SupervisorLink
 # A command's name, and what to call it here if not by its label.
 Hint = str | tuple[str, str]
 MESSAGE_SECONDS = 8
-
-
-def key_of(event: events.Key) -> str:
-    typed = event.is_printable and event.key != "space" and "+" not in event.key
-    return event.character if typed and event.character else event.key
 
 
 class Frame(App[str], inherit_bindings=False):
@@ -38,6 +34,8 @@ class Frame(App[str], inherit_bindings=False):
     def __init__(self, feed: Feed, link: SupervisorLink, keymap: Keymap, themes: Sequence[Colours]) -> None:
         super().__init__()
         self.feed, self.link, self.keymap, self.themes = feed, link, keymap, list(themes)
+        # `set_keymap` would drop a key that two commands share, and cannot leave a command without one.
+        self._bindings = BindingsMap(keymap.bindings())
         for each in themes:
             self.register_theme(each.for_textual())
         self.theme = f"formalize-{self.colours.name}"
@@ -71,26 +69,25 @@ class Frame(App[str], inherit_bindings=False):
             yield
         self.refresh(layout=True)
 
-    async def send(self, action: str, /, **arguments: Any) -> Answer:
-        return await self.link.send(self.feed.store, action, **arguments)
+    async def send(self, action: Action[Answer]) -> Answer:
+        return await self.link.send(self.feed.store, action)
 
-    def act(self, action: str, /, **arguments: Any) -> None:
+    def act(self, action: Action[Told]) -> None:
         """Sends an action in the background, and tells what came of it."""
 
         async def work() -> None:
             try:
-                self.tell((await self.send(action, **arguments)).text)
+                self.tell((await self.send(action)).text)
             except (Refused, Problem) as error:
                 self.tell(str(error), "refuted")
 
         self.run_worker(work())
 
     async def on_event(self, event: events.Event) -> None:
-        """Commands are carried out in the order of their keys, so what is typed ahead reaches the right dialog."""
-        if isinstance(event, events.Key) and not event.is_forwarded and isinstance(self.screen, BaseScreen):
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             self.message = "", "", 0
-            if not isinstance(self.focused, TextArea):
-                await self.screen.press(key_of(event))
+            # Textual would queue text for the field, where a later key's binding overtakes it.
+            if (take := getattr(self.focused, "take_input", None)) and take(event):
                 return
         await super().on_event(event)
 
@@ -145,10 +142,10 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             self.frame.tell(str(error), "refuted")
         self.frame.redraw()
 
-    async def press(self, key: str) -> bool:
-        if name := next(filter(self.handler, self.frame.keymap.named(key)), None):
-            await self.perform(name)
-        return bool(name)
+    action_perform = perform
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "perform" or bool(self.handler(str(parameters[0])))
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> None:
         """It is cancelled when the screen closes."""

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from rich.text import Text
 from textual.widget import Widget
 
 from ...core.errors import Problem, Refused
+from ..actions.requests import Assume, Change, ChangeAction, Split, Suggest, Weigh
 from .changes import ChangeDialog
 from .field import Field
 from .frame import Hint
@@ -23,13 +23,16 @@ class Offer:
     role: str = "muted"
     # What taking it does, if that is not to put its text into the field.
     instead: Callable[[], object] | None = None
+    testing: bool = False
 
 
 class Guided(ChangeDialog):
     """A change with suggestions under its field."""
 
-    def __init__(self, title: str, action: str, field: Field, /, **arguments: Any) -> None:
-        super().__init__(title, action, field, **arguments)
+    def __init__(
+        self, title: str, action: Callable[[str], ChangeAction[Change]], field: Field, node: str
+    ) -> None:
+        super().__init__(title, action, field, node)
         self.entry = field
         self.offers = Rows[Offer]("offers", self._paint, lambda offer: offer.text)
         self.offers.entitle("Suggestions")
@@ -91,40 +94,42 @@ class Guided(ChangeDialog):
 class AssumeDialog(Guided):
     def __init__(self, node: str) -> None:
         field = Field("binder", "Hypothesis", placeholder="(h : 0 < n)")
-        super().__init__(f"Add a hypothesis to {node}", "assume", field, node=node, repair=False)
+        super().__init__(
+            f"Add a hypothesis to {node}", lambda text: Assume(node, text, repair=self._repair), field, node
+        )
+        self._repair = False
 
     async def suggestions(self) -> list[Offer]:
         """They are tested one by one, until the person has one checked. The first good one fills an empty field."""
-        node = self.fixed["node"]
-        guesses = list[str]((await self.frame.send("suggest", node=node)).data["hypotheses"])
+        guesses = list((await self.frame.send(Suggest(self.node))).hypotheses)
         good, bad = list[Offer](), list[Offer]()
         while guesses and not (self._busy or self.checked):
-            self.offers.show([*good, *(Offer(guess, "testing…") for guess in guesses), *bad])
+            self.offers.show([*good, *(Offer(guess, "testing…", testing=True) for guess in guesses), *bad])
             try:
-                found = (await self.frame.send("weigh", node=node, guess=guesses.pop(0))).data
+                found = await self.frame.send(Weigh(self.node, guesses.pop(0)))
             except Refused:
                 continue
-            if found["still_false"]:
-                bad.append(Offer(found["binder"], "still false", "stuck"))
+            if found.still_false:
+                bad.append(Offer(found.binder, "still false", "stuck"))
             else:
-                good.append(Offer(found["binder"], "no counterexample found", "proved"))
+                good.append(Offer(found.binder, "no counterexample found", "proved"))
                 if not self.entry.text:
-                    self.entry.fill(found["binder"])
+                    self.entry.fill(found.binder)
         return good + bad
 
     def take(self, offer: Offer) -> None:
-        if offer.role == "muted":
+        if offer.testing:
             raise Refused("That one is still being tested.")
         super().take(offer)
 
     def own_hints(self) -> Iterable[Hint]:
-        if self.fixed["repair"]:
+        if self._repair:
             return [("repair", "leave callers")]
-        return ["repair"] if self.answer and self.answer.data["broken"] else super().own_hints()
+        return ["repair"] if self.answer and self.answer.broken else super().own_hints()
 
     def do_repair(self) -> None:
         if not self._busy:
-            self.fixed["repair"] = not self.fixed["repair"]
+            self._repair = not self._repair
             self.set_focus(self.entry)
             self.do_open()
 
@@ -143,14 +148,11 @@ def statements_in(text: str) -> list[str]:
 class SplitDialog(Guided):
     def __init__(self, node: str, plan: Callable[[], object], text: str = "") -> None:
         field = Field("lemmas", "Lemmas", text, "theorem name (n : Nat) : …", lines=True)
-        super().__init__(f"Split {node}", "split", field, node=node)
+        super().__init__(f"Split {node}", lambda text: Split(node, tuple(statements_in(text))), field, node)
         self._plan = plan
 
-    def arguments(self) -> dict[str, Any]:
-        return self.fixed | {"lemmas": statements_in(self.entry.text)}
-
     async def suggestions(self) -> list[Offer]:
-        leads = (await self.frame.send("suggest", node=self.fixed["node"])).data["lemmas"]
+        leads = (await self.frame.send(Suggest(self.node))).lemmas
         planner = Offer(
             "Ask the planner", "" if self.frame.feed.has_model else "needs a model", instead=self._plan
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...core.blueprint import Blueprint
 from ...core.node import Status
-from ...store.tables import Proposal
+from ...core.proposal import Proposal
 from ..project.board import Board
 
 TROUBLES = (Status.REFUTED, Status.BROKEN, Status.STUCK)
@@ -41,7 +41,7 @@ class Inbox:
         found = {name: (str(c.status), c.reason) for name, c in board.cards.items() if c.status in TROUBLES}
         for each in reversed(proposals):
             if each.node in board.cards and not board.cards[each.node].node.errors:
-                found[each.node] = HELD if each.kind in ("proof", "plan") else PROPOSAL, each.reason
+                found[each.node] = HELD if each.is_write else PROPOSAL, each.reason
         changed = (name for name, card in board.cards.items() if card.differences)
         found |= dict.fromkeys(changed, (CHANGED, "it no longer says what was anchored"))
         for name in found.keys() - self._blocks.keys():

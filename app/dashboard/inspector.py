@@ -3,7 +3,7 @@
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
-from ...store.tables import Attempt
+from ...core.attempt import Attempt
 from . import detail
 from .frame import frame_of
 from .neighbourhood import diagram
@@ -53,7 +53,7 @@ class Inspector(Container):
                 self.page.show(prose(otherwise), afresh)
                 self.around.show([])
         else:
-            record = detail.Record.read(feed, name)
+            record = detail.NodeRecord.read(feed, name)
             self._attempts = record.attempts
             current = [each for each in record.attempts if not record.is_outdated(each)] or record.attempts
             self._newest = current[-1].id if current else None

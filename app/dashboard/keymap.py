@@ -1,8 +1,9 @@
 """The one table of commands. It feeds the keys, the footer, the palette, the help and remapping."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from textual.binding import Binding
 from textual.keys import Keys
 
 from ...core.errors import Problem
@@ -103,6 +104,8 @@ TOGETHER = (
     (AUDITING, RUN, SCREENS, MOVING),
 )
 _NAMED = {key.value for key in Keys}
+# What Textual calls these characters when they come from the keypad.
+_KEYPAD = {"/": "divide", "*": "multiply", "-": "subtract", "+": "add", ".": "decimal", "=": "equal"}
 _SPELT = {
     "escape": "esc",
     "up": "↑",
@@ -142,8 +145,14 @@ class Keymap:
                             'Give one of them another key, or "" for none.'
                         )
 
-    def named(self, key: str) -> list[str]:
-        return [name for name, keys in self.keys.items() if key in keys]
+    def bindings(self) -> Iterator[Binding]:
+        """Priority bindings run in the order of their keys, so what is typed ahead reaches the right dialog."""
+        for name, command in COMMANDS.items():
+            action, keys = f"screen.perform({name!r})", self.keys[name]
+            for key in (*keys, *filter(None, map(_KEYPAD.get, keys))):
+                # Textual reads a comma as a separator of keys.
+                bound = key.replace(",", "comma")
+                yield Binding(bound, action, command.label, priority=True, tooltip=command.help, id=name)
 
     def spelt(self, name: str, every: bool = False) -> str:
         keys = self.keys[name] if every else self.keys[name][:1]

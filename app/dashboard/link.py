@@ -7,15 +7,17 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import replace
-from typing import Any
 
+from ...core.board import Phase
+from ...core.calls import Answer, adapter
 from ...core.errors import Problem
 from ...lean.runtime.install import Say
 from ...store.store import Store
-from ..actions import Answer, queue
+from ..actions import queue
+from ..actions.requests import Action
 from ..project.board import Board
 from ..project.lock import is_supervised
-from .host import DETACH, READY, RUN_OPTIONS, RunOptions
+from .options import DETACH, READY, RunOptions
 
 STOP_SECONDS = 20
 
@@ -27,7 +29,8 @@ class SupervisorLink:
         # What the supervisor says goes to a file, since a pipe would break when the dashboard detaches.
         self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115
         self._read = 0
-        self._last = ""
+        # What it has written to its standard output.
+        self._told = b""
         self._starting = asyncio.Lock()
 
     @property
@@ -46,23 +49,32 @@ class SupervisorLink:
         data = os.pread(self._log.fileno(), 2**20, self._read)
         whole = data[: data.rfind(b"\n") + 1]
         self._read += len(whole)
-        lines = whole.decode(errors="replace").splitlines()
-        self._last = lines[-1] if lines else self._last
-        return lines
+        return whole.decode(errors="replace").splitlines()
+
+    def _listen(self) -> bytes:
+        if self._process and self._process.stdout and not self._process.stdout.closed:
+            self._told += self._process.stdout.read() or b""
+        return self._told
 
     def last_words(self) -> str:
         """Why its own supervisor ended, if it has."""
-        self.heard()
         if self._process is None or self.owns:
             return ""
         if (code := self._process.returncode) < 0:
             return f"The supervisor was killed by signal {-code}."
-        return self._last.removeprefix("formalize: ") if code or "time limit" in self._last else ""
+        return self._listen().removeprefix(READY).decode(errors="replace")
 
     async def _start(self, options: RunOptions, say: Say) -> None:
         self._hang_up()
         process = self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "formalize.app", "supervise", RUN_OPTIONS.dump_json(options)],
+            [
+                sys.executable,
+                "-P",
+                "-m",
+                "formalize.app",
+                "supervise",
+                adapter(RunOptions).dump_json(options),
+            ],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
@@ -70,20 +82,16 @@ class SupervisorLink:
         )
         assert process.stdout
         os.set_blocking(process.stdout.fileno(), False)
-        complaint: list[str] = []
+        self._told = b""
         while True:
-            ended = process.poll() is not None
-            for line in self.heard():
-                if complaint or line.startswith("formalize: "):
-                    complaint.append(line)
-                else:
-                    say(line)
-            if process.stdout.read() == READY:
+            ended, lines = process.poll() is not None, self.heard()
+            # What it says after a failure is for its log.
+            for line in lines if self._listen() in (b"", READY) else ():
+                say(line)
+            if self._told.startswith(READY):
                 return
             if ended:
-                raise Problem(
-                    "\n".join(complaint).removeprefix("formalize: ") or "The supervisor did not start."
-                )
+                raise Problem(self.last_words() or "The supervisor did not start.")
             await asyncio.sleep(0.05)
 
     def _is_published(self) -> bool:
@@ -91,7 +99,7 @@ class SupervisorLink:
             return False
         with contextlib.closing(Store(self.location.state)) as store:
             (board := Board()).follow(store)
-        return board.run.phase not in ("reading", "stopped")
+        return board.run.phase not in (Phase.READING, Phase.STOPPED)
 
     async def attach(self, say: Say, paused: bool | None = None) -> None:
         """Joins the project's supervisor, or starts one. Returns once it has published the blueprint."""
@@ -107,11 +115,11 @@ class SupervisorLink:
                     started = True
                 await asyncio.sleep(0.05)
 
-    async def send(self, store: Store, action: str, /, **arguments: Any) -> Answer:
+    async def send(self, store: Store, action: Action[Answer]) -> Answer:
         """If the run has ended, a paused one is started to take the action."""
         if not self.alive() or self._starting.locked():
             await self.attach(lambda _: None, paused=True)
-        return await queue.send(store, self.alive, action, **arguments)
+        return await queue.send(store, self.alive, action)
 
     def detach(self) -> None:
         """Leaves its own supervisor to finish the work."""

@@ -1,4 +1,4 @@
-"""One visit to the dashboard, from reaching a supervisor to leaving it."""
+"""Opens the dashboard, from reaching a supervisor to leaving it."""
 
 import contextlib
 from collections.abc import AsyncGenerator
@@ -6,23 +6,21 @@ from dataclasses import replace
 
 from ...lean.runtime.install import Say
 from ...store.store import Store
+from ..actions.requests import Configure, Resume
 from ..project import settings
 from . import colours
 from .application import Dashboard
 from .feed import Feed
-from .host import RunOptions
 from .keymap import Keymap
 from .link import SupervisorLink
-
-# The fact that says that this project has had a dashboard before.
-VISITED = "dashboard"
+from .options import RunOptions
 
 
 def _is_first(options: RunOptions) -> bool:
     if not Store.exists(options.location.state):
         return True
     with contextlib.closing(Store(options.location.state)) as store:
-        return not store.recall(VISITED)
+        return not store.settings.had_dashboard.get()
 
 
 async def _join(dashboard: Dashboard, options: RunOptions, start: bool) -> None:
@@ -31,9 +29,9 @@ async def _join(dashboard: Dashboard, options: RunOptions, start: bool) -> None:
         name: value for name, value in options.flags.items() if value not in (None, []) and value is not False
     }
     if limits := {name: given.pop(name) for name in ("workers", "budget") if name in given}:
-        await dashboard.send("configure", **limits)
+        await dashboard.send(Configure(**limits))
     if start:
-        await dashboard.send("resume")
+        await dashboard.send(Resume())
     kept = " It keeps its own model, scope and options." if given or options.only or options.skip else ""
     dashboard.tell(f"Joined the run that was going on.{kept}")
 
@@ -50,7 +48,7 @@ async def open_dashboard(options: RunOptions, start: bool, say: Say) -> AsyncGen
             dashboard = Dashboard(Feed(store, link.alive), link, keymap, themes)
             if link.pid is None:
                 await _join(dashboard, options, start)
-            store.remember(VISITED, "", "yes")
+            store.settings.had_dashboard.set(True)
             yield dashboard
     finally:
         await link.close()

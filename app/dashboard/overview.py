@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from ...core.board import Activity
+from ...core.board import Activity, Phase
 from ...core.errors import Refused
 from ...core.node import Status
 from ...core.text import dollars
@@ -198,7 +198,7 @@ class Overview(BaseScreen):
         item = next((item for item in feed.inbox.items if item.key == self.selected), None)
         card = feed.cards.get(self.selected)
         hints: list[Hint] = ["back"] if self.has_class("opened") or self.field.display else []
-        resting = feed.run.phase in ("paused", "stopped")
+        resting = feed.run.phase in (Phase.PAUSED, Phase.STOPPED)
         hints += [("pause", "start")] if resting else []
         hints += ["next"] if any(other is not item for other in feed.inbox.items) else []
         hints += SUGGESTED.get(item.kind if item else card.status, ()) if card else ()

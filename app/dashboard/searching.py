@@ -6,6 +6,8 @@ from rich.text import Text
 from textual.widget import Widget
 
 from ...core.errors import Problem, Refused
+from ...core.hit import listed
+from ..actions.requests import FindDeclarations
 from . import painting
 from .dialogs import Dialog
 from .field import Field
@@ -35,18 +37,18 @@ class SearchDialog(Dialog):
     async def _search(self, query: str) -> None:
         colours, lines = self.frame.colours, Lines()
         try:
-            answer = await self.frame.send("search", query=query, limit=20)
+            hits = await self.frame.send(FindDeclarations(query, 20))
         except (Refused, Problem) as error:
             self.page.show(prose(str(error), colours["refuted"]), afresh=True)
             return
-        for hit in answer.data["hits"]:
-            about = " ".join([hit["module"], *hit["doc"].split()[:40]])
+        for hit in hits:
+            about = " ".join([hit.module, *hit.doc.split()[:40]])
             lines += [
-                *painting.lean(hit["statement"], colours),
+                *painting.lean(hit.statement, colours),
                 line((f"  {about}", colours["muted"])),
                 Text(),
             ]
-        self.page.show(lines[:-1] or prose(answer.text), afresh=True)
+        self.page.show(lines[:-1] or prose(listed(hits)), afresh=True)
 
     def do_open(self) -> None:
         if query := self._field.text.strip():

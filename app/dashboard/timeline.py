@@ -1,6 +1,5 @@
 """The revisions, newest first: who changed what, and why."""
 
-import json
 import time
 from collections.abc import Iterable
 
@@ -10,9 +9,9 @@ from textual.containers import Container
 
 from ...core.errors import Refused
 from ...core.node import Status
-from ...store.tables import Revision
+from ...core.revision import PERSON, Revision, RevisionState
+from ..actions.requests import Undo
 from ..reports.views import GLYPHS
-from ..revisions.journal import PERSON
 from . import painting
 from .bars import Footer, TopBar
 from .changes import ChangeDialog
@@ -44,7 +43,7 @@ class Timeline(BaseScreen):
         yield from (self._bars[0], Container(self._rows, self._page, id="halves"), self._bars[1])
 
     def _paint(self, revision: Revision, width: int) -> Text:
-        colours, undone = self.frame.colours, revision.state == "undone"
+        colours, undone = self.frame.colours, revision.state == RevisionState.UNDONE
         left = line(
             (f"{revision.id:>4} {time.strftime('%H:%M', time.localtime(revision.at))} ", colours["muted"]),
             (f"{_who(revision).removeprefix('claude-')[:10]:<11}", colours["keyword"]),
@@ -61,7 +60,7 @@ class Timeline(BaseScreen):
             )
         ]
         lines += prose(revision.summary)
-        statuses: dict[str, str] = json.loads(revision.statuses)
+        statuses = revision.statuses
         lines += heading("Statuses afterwards", colours) if statuses else []
         for name, status in list(statuses.items())[:200]:
             word = f"{GLYPHS[Status(status)]} {status}" if status else "− removed"
@@ -73,14 +72,16 @@ class Timeline(BaseScreen):
         self._most += BATCH if rows.cursor == self._most - 1 else 0
         if self._read != (read := (feed.revision, feed.changes, self._most)):
             self._read, at_top = read, not rows.cursor
-            rows.show(feed.store.rows(Revision, Revision.state != "pending", last=self._most)[::-1])
+            rows.show(feed.store.revisions.recorded(last=self._most)[::-1])
             if at_top:
                 rows.point(0)
         if (revision := rows.current) and self._drawn != (
             drawn := (revision.id, revision.state, self.frame.colours)
         ):
             self._drawn = drawn
-            self._page.entitle(f"Revision {revision.id}", "undone" if revision.state == "undone" else "")
+            self._page.entitle(
+                f"Revision {revision.id}", "undone" if revision.state == RevisionState.UNDONE else ""
+            )
             self._page.show(self._lines(revision), afresh=True)
         self.set_class(self.frame.size.width >= WIDE, "wide")
         for bar in self._bars:
@@ -96,7 +97,7 @@ class Timeline(BaseScreen):
         if not (revision := self._rows.current):
             raise Refused("There is no revision to undo.")
         return self.frame.push_screen(
-            ChangeDialog(f"Undo revision {revision.id}", "undo", revision=revision.id)
+            ChangeDialog(f"Undo revision {revision.id}", lambda _: Undo(revision.id))
         )
 
     def do_timeline(self) -> None:

@@ -4,8 +4,8 @@ from collections import deque
 
 from rich.text import Text
 
+from ...core.attempt import Attempt, Outcome, Rung, Trace
 from ...store.store import Store
-from ...store.tables import Attempt, Trace
 from . import painting
 from .colours import Colours
 from .painting import Lines, line, prose
@@ -28,7 +28,7 @@ class Tail:
         self._lines.extend(lines)
 
     def _take(self, trace: Trace) -> None:
-        colours, streamed = self.colours, trace.kind.endswith(" says")
+        colours, streamed = self.colours, trace.streamed
         if not (streamed and trace.kind == self._kind):
             self._add(prose(self._open, indent="  "))
             self._kind, self._open = trace.kind, ""
@@ -46,7 +46,7 @@ class Tail:
             self._open = self._open[cut:]
 
     def catch_up(self, store: Store) -> bool:
-        rows = store.rows(Trace, Trace.attempt == self.attempt, Trace.id > self._last, last=self.most)
+        rows = store.traces.of(self.attempt, after=self._last, last=self.most)
         if len(rows) == self.most:
             self._lines.clear()
             self._cut, self._kind, self._open = True, "", ""
@@ -63,9 +63,9 @@ class Tail:
             *self._lines,
             *prose(self._open, indent="  "),
         ]
-        if attempt.outcome == "running":
+        if attempt.outcome == Outcome.RUNNING:
             return lines or prose(f"The {attempt.rung} is at work…", colours["muted"])
         lines.append(line((f"▸ {attempt.outcome}", colours.bold())))
-        lines += prose(attempt.diagnosis, indent="  ", limit=6000) if attempt.rung != "partner" else []
-        found = attempt.found if attempt.outcome == "refuted" else attempt.after
+        lines += prose(attempt.diagnosis, indent="  ", limit=6000) if attempt.rung != Rung.PARTNER else []
+        found = attempt.found if attempt.outcome == Outcome.REFUTED else attempt.after
         return lines + (painting.lean(found, colours) if found else [])

@@ -1,16 +1,19 @@
-"""The commands on a node. Each is an action of the registry, or a dialog that leads to one."""
+"""The commands on a node. Each is an action, or a dialog that leads to one."""
 
 import asyncio
 import math
 import os
 import shlex
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from textual.app import SuspendNotSupported
 
 from ...core.board import Card
 from ...core.errors import Problem, Refused
+from ...core.proposal import ProposalKind
+from ..actions.requests import Approve, Cancel, Discard, Drop, GiveHint, Reject, Retry, TryProof
 from .changes import ChangeDialog, PlanDialog, RestateDialog
 from .consulting import Consultation
 from .dialogs import Form
@@ -77,7 +80,9 @@ class Triage:
     def do_attempt(self, text: str = "") -> object:
         title = "Tactics for its first hole" if len(self._card.node.holes) > 1 else "Tactics"
         field = Field("proof", title, text, "induction n <;> simp", lines=True)
-        return self._frame.push_screen(ChangeDialog(f"Prove {self._node}", "attempt", field, node=self._node))
+        return self._frame.push_screen(
+            ChangeDialog(f"Prove {self._node}", partial(TryProof, self._node), field, self._node)
+        )
 
     def do_hint(self, text: str = "") -> object:
         node = self._node
@@ -86,7 +91,7 @@ class Triage:
             about = "It is kept for later: only a model reads hints, and that needs ANTHROPIC_API_KEY."
         field = Field("text", "Hint", text, lines=True)
         return self._frame.push_screen(
-            Form(f"Hint for {node}", about, "hint", [field], lambda v: {"node": node, **v})
+            Form(f"Hint for {node}", about, [field], lambda values: GiveHint(node, values["text"]))
         )
 
     def do_consult(self) -> object:
@@ -99,40 +104,43 @@ class Triage:
     def do_retry(self) -> object:
         node = self._node
         if not self._frame.feed.has_model:
-            return self._frame.act("retry", node=node)
+            return self._frame.act(Retry(node))
         return self._frame.push_screen(
             Form(
                 f"Retry {node}",
                 "Its failures are forgotten, and so are those of the unfinished nodes under it.",
-                "retry",
                 [
                     Field("budget", "Budget for each attempt, in dollars", placeholder="as before"),
                     Field("model", "Model", placeholder="as before"),
                 ],
-                lambda v: {"node": node, "budget": number(v["budget"], "The budget"), "model": v["model"]},
+                lambda v: Retry(node, budget=number(v["budget"], "The budget"), model=v["model"]),
             )
         )
 
     def do_cancel(self) -> None:
-        self._frame.act("cancel", node=self._node)
+        self._frame.act(Cancel(self._node))
 
     def do_approve(self) -> object:
         """A held proof changes no statement, and its diff is on the screen, so one key writes it."""
         waiting = [each.kind for each in self._frame.feed.proposals if each.node == self._node]
-        if waiting[:1] == ["proof"] and not self._card.differences:
-            return self._frame.act("approve", node=self._node)
-        return self._frame.push_screen(ChangeDialog(f"Approve {self._node}", "approve", node=self._node))
+        if waiting[:1] == [ProposalKind.PROOF] and not self._card.differences:
+            return self._frame.act(Approve(self._node))
+        return self._frame.push_screen(
+            ChangeDialog(f"Approve {self._node}", lambda _, node=self._node: Approve(node), node=self._node)
+        )
 
     def do_reject(self) -> None:
-        self._frame.act("reject", node=self._node)
+        self._frame.act(Reject(self._node))
 
     def do_discard(self) -> object:
         return self._frame.push_screen(
-            ChangeDialog(f"Discard the plan of {self._node}", "discard", node=self._node)
+            ChangeDialog(
+                f"Discard the plan of {self._node}", lambda _, node=self._node: Discard(node), node=self._node
+            )
         )
 
     def do_drop(self) -> None:
-        self._frame.act("drop", node=self._node)
+        self._frame.act(Drop(self._node))
 
     def do_copy(self) -> None:
         self._frame.copy_to_clipboard(self._card.node.text)

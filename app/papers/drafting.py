@@ -1,45 +1,39 @@
 """A paper's blueprint on its way into a module."""
 
-import json
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
-from pydantic import TypeAdapter
-
 from ...agents.job import Brief, Item, Job, Model
-from ...core.anchor import Difference
+from ...agents.protocol import OfferPaper, ReviewPaper
+from ...core.attempt import Outcome, Rung
 from ...core.blueprint import resolve
-from ...core.budget import Allowance
+from ...core.calls import Handlers
 from ...core.errors import Problem, Refused
-from ...core.ladder import Outcome, Rung
 from ...core.node import Status
-from ...core.paper import Paper, Statement
+from ...core.note import Note, NoteKind
+from ...core.paper import Citation, Paper, Statement
 from ...core.patch import Edit
-from ...core.plan import Draft
+from ...core.plan import PaperDraft, StatedTarget
+from ...core.revision import RevisionKind
+from ...core.target import Review, Target
 from ...core.text import clip
 from ...lean.project.snapshot import Snapshot
 from ...lean.proving.automation import Lemmas
 from ...lean.proving.candidates import Constraints
 from ...lean.proving.probes import probe
-from ...store.tables import Attempt
 from ..project.project import Project
-from ..reports.formats import side_by_side
-from ..revisions import plans
-from ..revisions.journal import Stale
+from ..revisions import disproofs, plans
+from ..revisions.editor import Editor
 from ..revisions.rewrite import Rewrite
-from ..run.budget import Budget
-from ..run.results import Scribe
-from ..run.service import ProverService
 
-PAPER = TypeAdapter(Paper)
 # A plan needs a node to stand above. This one is at the end of the module in previews, and is never written.
 SCAFFOLD = "formalize_paper"
-Pairs = list[tuple[str, str]]
 
 
 async def scaffolded(project: Project, module: str, summary: str = "") -> Rewrite:
-    rewrite = Rewrite(project, Rung.BLUEPRINTER, "blueprint", "", summary)
+    rewrite = Rewrite(project, Rung.BLUEPRINTER, RevisionKind.BLUEPRINT, "", summary)
     text = rewrite.before.modules[module].source.text
     gap = "" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
     await rewrite.edit(
@@ -95,41 +89,19 @@ def job(
     return Job(Rung.BLUEPRINTER, brief, at.origin(SCAFFOLD).skeleton, constraints, Lemmas(), models=models)
 
 
-def comparison(
-    project: Project, name: str, at: Snapshot | None = None, notes: dict[str, str] | None = None
-) -> str:
-    """A target as a person reviews it: the source beside the Lean, then what was found out about it."""
-    blueprint = (at or project.snapshot).blueprint
-    notes = notes or {
-        note.kind: note.text for note in project.history.notes(name, "origin", "reading", "probes")
-    }
-    definitions = [node.text for node in blueprint.ordered(blueprint.definitions(name))]
-    beside = side_by_side(
-        Difference(name, notes.get("origin", ""), "\n\n".join([*definitions, blueprint[name].statement])),
-        ("source", "Lean"),
-    )
-    titles = {"reading": "The Lean, as a model read it without the source", "probes": "Probes"}
-    return "\n\n".join(
-        [beside, *(f"{title}:\n{notes[kind]}" for kind, title in titles.items() if notes.get(kind))]
-    )
+class Drafting:
+    """Answers the blueprinter's calls about its draft."""
 
-
-class PaperService(ProverService):
-    def __init__(
-        self, scribe: Scribe, budget: Budget, attempt: Attempt, job: Job, at: Snapshot, paper: Paper
-    ) -> None:
-        super().__init__(scribe, budget, attempt, job, Allowance(float("inf")))
-        self._lean, self._module, self._paper = (
-            self.project.client(SCAFFOLD, at),
-            at.blueprint[SCAFFOLD].module,
-            paper,
-        )
+    def __init__(self, editor: Editor, module: str, paper: Paper, wanted: list[Statement]) -> None:
+        self.project, self._editor, self._module = editor.project, editor, module
+        self._paper, self._wanted = paper, wanted
+        self.handlers: Handlers = {ReviewPaper: self._review, OfferPaper: self._adopt}
         self._by_label = {each.label: each for each in paper.statements}
         self._probed: dict[str, str] = {}
         self.targets: list[str] = []
 
     def _label_faults(
-        self, drafted: dict[str, plans.Vetted], targets: list[str], missing: Pairs
+        self, drafted: dict[str, plans.Vetted], targets: list[str], missing: Iterable[tuple[str, str]]
     ) -> list[str]:
         faults = [
             f"The target `{name}` has to be an entry with a `source`."
@@ -153,7 +125,7 @@ class PaperService(ProverService):
         stated = {drafted[name].lemma.source for name in targets if name in drafted} | {
             label for label, _ in missing
         }
-        wanted = [] if self._paper.pdf else [item.name for item in self.job.brief.plan]
+        wanted = [] if self._paper.pdf else [each.label for each in self._wanted]
         return faults + [
             f"The target `{label}` is neither stated nor listed as missing."
             for label in wanted
@@ -164,10 +136,11 @@ class PaperService(ProverService):
         found = self._by_label.get(label)
         return f"{label}, {found.place}\n{found.text}" if found else f"{label}, {self._paper.name}"
 
-    async def _rewritten(self, draft: Draft, gaps: Pairs, missing: Pairs) -> tuple[Rewrite, list[str]]:
+    async def _rewritten(self, given: PaperDraft) -> Rewrite:
+        """Its citations say which of the new nodes are targets."""
         rewrite = await scaffolded(self.project, self._module, f"blueprint of {self._paper.name}")
-        drafted, parents = await plans.carry_out(rewrite, SCAFFOLD, draft)
-        if faults := self._label_faults(drafted, targets := parents[SCAFFOLD], missing):
+        drafted, parents = await plans.carry_out(rewrite, SCAFFOLD, given.draft)
+        if faults := self._label_faults(drafted, targets := parents[SCAFFOLD], given.missing):
             raise Refused("\n".join(faults))
         text = rewrite.after.modules[self._module].source.text
         end = max(
@@ -175,41 +148,37 @@ class PaperService(ProverService):
             len(rewrite.before.modules[self._module].source.text),
         )
         await rewrite.edit([(self._module, Edit(end, len(text), ""))] if drafted else [])
-        rewrite.validate() if drafted else None
         try:
-            rewrite.notes = [
-                (resolve(node, drafted), "source gap", explanation) for node, explanation in gaps
+            rewrite.records.notes = [
+                Note(resolve(node, drafted), NoteKind.SOURCE_GAP, why) for node, why in given.gaps
             ]
         except Problem as problem:
             raise Refused(f"A gap has to name one of the entries. {problem}") from None
-        rewrite.notes += [
-            (name, "origin", self._origin(each.lemma.source))
-            for name, each in drafted.items()
-            if each.lemma.source
+        rewrite.records.citations = [
+            Citation(name, self._paper.name, label, self._origin(label), target=name in targets)
+            for name in dict.fromkeys([*targets, *drafted])
+            if (label := drafted[name].lemma.source)
         ]
-        return rewrite, targets
+        return rewrite
 
-    async def review_paper(self, draft: object, gaps: Pairs, missing: Pairs) -> list[dict[str, str]]:
-        """After the mechanical checks, what the reviewer is shown of each target."""
-        project = self.project
-        async with project.lock:
-            rewrite, targets = await self._rewritten(plans.DRAFT.validate_python(draft), gaps, missing)
+    async def _review(self, call: ReviewPaper) -> list[StatedTarget]:
+        project, rewrite = (
+            self.project,
+            await self._editor.apply(lambda: self._rewritten(call.draft), dry=True),
+        )
+        origins = {each.node: each.origin for each in rewrite.records.citations if each.target}
         after, blueprint = rewrite.after, rewrite.after.blueprint
         fresh = [
             name for name in blueprint.nodes if name not in rewrite.before.blueprint and name != SCAFFOLD
         ]
-        false = await plans.counterexamples(project, after, fresh)
+        false = await disproofs.counterexamples(project, after, fresh)
         # A target that is false in the paper is still stated as it stands there.
-        if wrong := [
-            f"`{name}` is false{f' for {why}' if why else ''}. Lean has checked that."
-            for name, why in false.items()
-            if name not in targets
-        ]:
-            raise Refused("\n".join(wrong))
-        constraints = replace(self.job.constraints, banned=plans.unproved(project, after))
-        origins = {name: text for name, kind, text in rewrite.notes if kind == "origin"}
-        found: list[dict[str, str]] = []
-        for name in targets:
+        if wrong := {name: why for name, why in false.items() if name not in origins}:
+            raise Refused(disproofs.falsehoods(wrong))
+        settings = project.settings
+        constraints = Constraints(settings.policy, disproofs.unproved(project, after), settings.check_seconds)
+        found: list[StatedTarget] = []
+        for name in origins:
             node, definitions = blueprint[name], blueprint.ordered(blueprint.definitions(name))
             signs = (
                 [f"`{name}`: It is false for {false[name] or 'some values'}. Lean has checked that."]
@@ -226,52 +195,49 @@ class PaperService(ProverService):
                     ]
             self._probed[name] = "\n".join(signs)
             found.append(
-                {
-                    "name": name,
-                    "source": origins[name].partition("\n")[2] or origins[name],
-                    "prose": node.prose.partition("\n\nProof sketch:")[0],
-                    "lean": node.statement,
-                    "blind": re.sub(r"^theorem \S+", "theorem claim", node.statement),
-                    "definitions": "\n\n".join(
+                StatedTarget(
+                    name=name,
+                    source=origins[name].partition("\n")[2] or origins[name],
+                    prose=node.prose.partition("\n\nProof sketch:")[0],
+                    lean=node.statement,
+                    blind=re.sub(r"^theorem \S+", "theorem claim", node.statement),
+                    definitions="\n\n".join(
                         each.text[each.text.rfind(each.statement) :] for each in definitions
                     ),
-                    "probes": self._probed[name],
-                }
+                    probes=self._probed[name],
+                )
             )
         return found
 
-    async def adopt_paper(self, draft: object, gaps: Pairs, missing: Pairs, readings: dict[str, str]) -> str:
+    async def _adopt(self, call: OfferPaper) -> Outcome:
         project = self.project
-        async with project.lock:
-            rewrite, self.targets = await self._rewritten(plans.DRAFT.validate_python(draft), gaps, missing)
-            for label, prerequisite in missing:
-                project.history.note(
-                    "", "missing prerequisite", f"{self._origin(label).partition(chr(10))[0]}: {prerequisite}"
+        missing = [
+            Note("", NoteKind.MISSING, f"{self._origin(label).partition(chr(10))[0]}: {prerequisite}")
+            for label, prerequisite in call.draft.missing
+        ]
+
+        async def make() -> Rewrite:
+            rewrite = await self._rewritten(call.draft)
+            records, nodes = rewrite.records, rewrite.after.blueprint
+            targets = [nodes[each.node] for each in records.citations if each.target]
+            records.paper = self._paper.name, self._paper.text
+            records.notes += missing
+            records.targets = [
+                Target(node.name, node.module, node.file, review=Review.PENDING) for node in targets
+            ]
+            records.citations = [
+                replace(
+                    each, reading=call.readings.get(each.node, ""), probes=self._probed.get(each.node, "")
                 )
-                project.say(f"! {label} is left out. The library lacks: {prerequisite}")
-            if not self.targets:
-                return Outcome.FAILED
-            for name in self.targets:
-                rewrite.notes += [
-                    (name, "source", self._paper.text),
-                    (name, "reading", readings[name]),
-                    (name, "probes", self._probed[name]),
-                ]
-            try:
-                revision = rewrite.apply()
-            except Stale:
-                await project.refresh()
-                raise Refused("The file was saved meanwhile. Hand in the same blueprint again.") from None
-            project.history.save(self.attempt, outcome=Outcome.WRITTEN, revision=revision.id)
-            for name in self.targets:
-                project.targets.await_review(project.blueprint[name])
-                self._scribe.ask_review(name, comparison(project, name))
-            stated = json.loads(project.store.recall(f"stated {self._paper.name}") or "{}")
-            labels = {
-                text.partition(",")[0]: name
-                for name, kind, text in rewrite.notes
-                if kind == "origin" and name in self.targets
-            }
-            project.store.remember(f"stated {self._paper.name}", "", json.dumps(stated | labels))
-            await project.settle()
-        return Outcome.WRITTEN
+                for each in records.citations
+            ]
+            rewrite.dry = not targets
+            return rewrite
+
+        rewrite = await self._editor.apply(make)
+        self.targets = [target.name for target in rewrite.records.targets]
+        for label, prerequisite in call.draft.missing:
+            project.alert(f"! {label} is left out. The library lacks: {prerequisite}")
+        for note in missing if rewrite.dry else ():
+            project.store.notes.add(note)
+        return Outcome.FAILED if rewrite.dry else Outcome.ANSWERED

@@ -1,17 +1,12 @@
 """Lets a person's LaTeX blueprint guide the provers. It is never imposed on their Lean."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ...core.errors import Problem
 from ...core.text import counted
-from ...lean.project.snapshot import GUIDES
+from ...lean.project.names import undeclared
+from ..project.project import Project
 from . import blueprints
-
-if TYPE_CHECKING:
-    from ..project.project import Project
 
 
 async def adopt(project: Project, file: Path) -> str:
@@ -25,18 +20,10 @@ async def adopt(project: Project, file: Path) -> str:
         if not (names := [name for name in names if name.rpartition(".")[0] not in own]):
             return []
         imports = {name for module in snapshot.modules.values() for name in module.source.header.imports}
-        program = await workspace.graph.program("Checker", lean_path=workspace.graph.dependencies.lean_path)
-        try:
-            modules = sorted(imports - workspace.graph.units.keys())
-            return (
-                await program.ask("unknown", workspace.limits.read_seconds, modules=modules, names=names)
-            )["names"]
-        finally:
-            await program.close()
+        return await undeclared(workspace.graph, imports - workspace.graph.units.keys(), names)
 
     found, graph = await blueprints.guides(paper, project.blueprint, unknown), blueprints.graph(paper)
-    project.store.remember("guides", "", GUIDES.dump_json(found).decode())
-    await project.read()
+    project.guide(found)
     sizes = f"{counted(len(graph), 'statement')} and {counted(graph.number_of_edges(), 'edge')}"
     return f"Read {sizes} from {file.name}, which guide {counted(len(found), 'declaration')}."
 
@@ -44,9 +31,9 @@ async def adopt(project: Project, file: Path) -> str:
 async def discover(project: Project) -> None:
     """Any command takes up the project's blueprint once. A fault in it does not stand in the way of proving."""
     file = blueprints.main_file(project.location.root)
-    if file and not project.location.file and project.store.recall("guides") is None:
+    if file and not project.location.file and project.store.settings.guides.get() is None:
         try:
             project.say(await adopt(project, file))
         except Problem as problem:
-            project.store.remember("guides", "", "{}")
+            project.guide({})
             project.say(f"The blueprint is not used until `formalize init` can read it: {problem}")

@@ -9,7 +9,7 @@ from pylatexenc import latexwalker  # pyright: ignore[reportMissingTypeStubs]
 
 from ...core.errors import Problem
 from ...core.paper import RESULTS, Paper, Statement
-from ...lean.project import source
+from ...lean.runtime.files import read_text
 
 MAX_CHARACTERS = 3_000_000
 MAX_DEPTH = 40
@@ -107,7 +107,7 @@ class _Reader:
             raise Problem(f"{place}: the paper is longer than the limit of {MAX_CHARACTERS:,} characters.")
 
     def file(self, path: Path, depth: int) -> None:
-        text = source.read(path, lean=False).replace("\r\n", "\n").replace("\r", "\n")
+        text = read_text(path, lean=False).replace("\r\n", "\n").replace("\r", "\n")
         self.scan(_Text(text, str(path)), depth)
 
     def scan(self, text: _Text, depth: int) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 from ...core.paper import RESULTS, Paper, Statement
-from ...lean.project import source
+from ...lean.runtime.files import read_text
 
 KINDS = (*RESULTS, "definition")
 # These end the statement before them, and are none themselves.
@@ -45,7 +45,7 @@ def _head(text: str, is_heading: bool) -> _Head | None:
 
 def read(path: Path) -> Paper:
     """A statement starts with a heading or a paragraph such as `**Lemma 2 (name).**`, and runs to the next."""
-    text = re.sub("\r\n?", "\n", source.read(path, lean=False))
+    text = re.sub("\r\n?", "\n", read_text(path, lean=False))
     lines = text.split("\n")
     starts = [
         (token.map[0], head)

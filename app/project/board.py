@@ -2,16 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from pydantic import TypeAdapter
-
 from ...core.blueprint import Blueprint
 from ...core.board import Card, Run
 from ...core.derived import differing
 from ...core.node import Node
+from ...core.text import digest
 from ...store.store import Store
-from ...store.tables import Shown
-
-_CARD, _RUN, _FAULTS = TypeAdapter(Card), TypeAdapter(Run), TypeAdapter(tuple[str, ...])
 
 
 @dataclass
@@ -20,6 +16,8 @@ class Board:
     faults: tuple[str, ...] = ()
     run: Run = field(default_factory=Run)
     version: int = 0
+    # The targets that belong to other git branches.
+    elsewhere: tuple[str, ...] = ()
 
     def nodes(self) -> dict[str, Node]:
         nodes = sorted((card.node for card in self.cards.values()), key=lambda node: (node.file, node.line))
@@ -30,41 +28,45 @@ class Board:
 
     def follow(self, store: Store) -> set[str]:
         """Catches up with the store. Returns the names whose cards changed."""
-        self.run = _RUN.validate_json(store.recall("run") or "{}")
-        self.faults = _FAULTS.validate_json(store.recall("faults") or "[]")
-        rows = store.rows(Shown, Shown.version > self.version)
-        for row in rows:
-            self.version = max(self.version, row.version)
-            if row.value:
-                self.cards[row.name] = _CARD.validate_json(row.value)
+        view = store.view
+        self.run, self.faults, self.elsewhere = view.run.get(), view.faults.get(), view.elsewhere.get()
+        self.version, changed = view.cards_since(self.version)
+        for name, card in changed.items():
+            if card:
+                self.cards[name] = card
             else:
-                self.cards.pop(row.name, None)
-        return {row.name for row in rows}
+                self.cards.pop(name, None)
+        return set(changed)
 
 
-def announce(store: Store, run: Run) -> None:
-    store.remember("run", "", _RUN.dump_json(run).decode())
+def audit_key(store: Store, board: Board) -> str:
+    """A hash that changes with whatever could change the audit's verdict."""
+    nodes = sorted(
+        (name, card.node.text, card.node.goal_hash, card.node.upstream_hash, card.target)
+        for name, card in board.cards.items()
+    )
+    return digest(store.revisions.latest(), nodes, board.faults, board.run.scope)
 
 
 class Publisher:
     """Writes only the cards that changed."""
 
     def __init__(self, store: Store) -> None:
-        self._store = store
+        self._view = store.view
         self._shown = Board()
         self._shown.follow(store)
 
     def publish(self, board: Board) -> None:
         shown = self._shown
-        values = {
-            name: _CARD.dump_json(card, exclude_defaults=True).decode() if card else ""
+        changed = {
+            name: card
             for name in differing(board.cards, shown.cards)
             if (card := board.cards.get(name)) != shown.cards.get(name)
         }
-        version = shown.version + bool(values)
-        self._store.put(
-            Shown, ({"name": name, "version": version, "value": value} for name, value in values.items())
-        )
+        version = shown.version + bool(changed)
+        self._view.show(version, changed)
         if board.faults != shown.faults:
-            self._store.remember("faults", "", _FAULTS.dump_json(board.faults).decode())
-        self._shown = Board(dict(board.cards), board.faults, version=version)
+            self._view.faults.set(board.faults)
+        if board.elsewhere != shown.elsewhere:
+            self._view.elsewhere.set(board.elsewhere)
+        self._shown = Board(dict(board.cards), board.faults, version=version, elsewhere=board.elsewhere)

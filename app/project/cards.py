@@ -43,4 +43,4 @@ class BoardBuilder:
             )
             for row in targets.missing
         }
-        return Board(self._cards | gone, standings.blueprint.faults)
+        return Board(self._cards | gone, standings.blueprint.faults, elsewhere=targets.elsewhere)

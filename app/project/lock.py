@@ -7,14 +7,11 @@ import shutil
 from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager, suppress
 
-from sqlmodel import col
-
 from ...core.errors import Problem
 from ...core.text import digest
 from ...lean.project.location import Location
 from ...lean.runtime.install import Say, cache_folder, try_lock
 from ...store.store import Store
-from ...store.tables import Fact, Request, Verdict
 
 
 class Supervised(Problem):
@@ -37,12 +34,13 @@ def disown_foreign(location: Location, store: Store) -> None:
         token.parent.mkdir(parents=True, exist_ok=True)
         token.symlink_to(secrets.token_hex(16))
     ours = digest(str(token.readlink()), str(location.root))
-    if store.recall("installation") != ours:
-        store.remove(Fact, col(Fact.key) != "")
-        store.remove(Verdict)
-        store.remove(Request)
+    if store.settings.installation.get() != ours:
         shutil.rmtree(location.state / "modules", ignore_errors=True)
-        store.remember("installation", "", ours)
+        with store.transaction():
+            store.cache.clear()
+            store.queue.clear()
+            store.view.forget_verdict()
+            store.settings.installation.set(ours)
 
 
 @asynccontextmanager

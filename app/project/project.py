@@ -2,36 +2,27 @@
 
 from __future__ import annotations
 
-import asyncio
-import json
-import time
-from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Mapping
-from contextlib import asynccontextmanager
+import logging
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
-from sqlmodel import col
-
 from ...core.blueprint import Blueprint, resolve
-from ...core.board import Run
 from ...core.errors import Problem
+from ...core.paper import Guide
 from ...core.standings import Standing, Standings
+from ...lean.checker.requests import CheckerClient
 from ...lean.project.assembly import Assembler
 from ...lean.project.location import Location
+from ...lean.project.names import NameCheck
 from ...lean.project.reader import Reader
-from ...lean.project.snapshot import GUIDES, Origin, Snapshot
+from ...lean.project.snapshot import Origin, Snapshot
 from ...lean.project.workspace import Workspace
-from ...lean.proving.candidates import CheckerClient
 from ...lean.runtime.install import Say
-from ...lean.runtime.launcher import Launcher
 from ...lean.runtime.program import Failure
 from ...store.store import Store
-from ...store.tables import Request
-from ..papers import guidance
-from ..revisions.journal import Journal
-from .board import Board, announce
+from .board import Board
 from .cards import BoardBuilder
 from .history import History
-from .lock import disown_foreign, locked
 from .settings import Settings
 from .targets import Targets
 
@@ -39,36 +30,39 @@ if TYPE_CHECKING:
     from ...lean.project.langserver import LanguageServer
 
 
+log = logging.getLogger(__name__)
+
+
 class Project:
     def __init__(
         self, location: Location, settings: Settings, store: Store, workspace: Workspace, say: Say
     ) -> None:
-        self.location, self.settings, self.store, self.workspace, self.say = (
-            location,
-            settings,
-            store,
-            workspace,
-            say,
-        )
-        self.reader = Reader(workspace, store, say)
+        self.location, self.settings, self.store, self.workspace = location, settings, store, workspace
+        self._say = say
+        # The last thing said that a person should not miss.
+        self.alerted = ""
+        self.reader = Reader(workspace, store.cache, self.say)
         self.history = History(store)
-        self.journal = Journal(store, location.root)
         self.targets = Targets(store, workspace)
+        self.names = NameCheck(workspace.graph)
         self._assembler = Assembler()
+        self._assembler.guide(store.settings.guides.get() or {})
         self.snapshot = self._assembler.snapshot({})
-        # Held while the files are read or written.
-        self.lock = asyncio.Lock()
-        # When the person last saved each file, while this session was open.
-        self.saved: dict[str, float] = {}
-        # Files that a command has named. Outside a Lake library, these are the project.
-        self._named: list[str] = json.loads(store.recall("files") or "[]")
-        self._opened: set[str] = set(json.loads(store.recall("opened") or "[]"))
+        self._named, self._opened = store.settings.files.get(), set(store.settings.opened.get())
         self._boards = BoardBuilder(self.targets)
         self._server: LanguageServer | None = None
 
     @property
     def blueprint(self) -> Blueprint:
         return self.snapshot.blueprint
+
+    def say(self, text: str) -> None:
+        log.info("%s", text)
+        self._say(text)
+
+    def alert(self, text: str) -> None:
+        self.alerted = text
+        self.say(text)
 
     def resolve(self, text: str) -> str:
         return resolve(text, self.blueprint.nodes)
@@ -92,41 +86,36 @@ class Project:
         else:
             files = [file for file in location.files() if file.endswith(".lean")]
         await self.workspace.graph.scan(location.file is None, files, unsaved)
+        self.name_files(files)
+
+    def name_files(self, files: Collection[str]) -> None:
+        """Has them read from now on, even if no library has them."""
         if not set(files) <= set(self._named):
             self._named = sorted({*self._named, *files})
-            self.store.remember("files", "", json.dumps(self._named))
+            self.store.settings.files.set(self._named)
+
+    async def read(self) -> None:
+        """Reads the files as they stand. Only the editor calls this, under its lock."""
+        self.reader.by_source = {
+            each.module for each in self.targets.rows.values() if each.name.startswith("_example_")
+        }
+        await self._scan({})
+        snapshot = self._assembler.snapshot(await self.reader.read(self.workspace.graph.texts, {}))
+        if not self.snapshot.modules and all(module.reading.fault for module in snapshot.modules.values()):
+            raise Problem(f"Lean cannot read {snapshot.blueprint.faults[0]}")
+        self.snapshot = snapshot
+        self.reader.save(snapshot.modules)
+
+    def guide(self, guides: dict[str, Guide]) -> None:
+        """Takes what a person's blueprint says of the declarations."""
+        self.store.settings.guides.set(guides)
+        self._assembler.guide(guides)
+        self.snapshot = self._assembler.snapshot(self.snapshot.modules)
 
     def dependencies_changed(self) -> bool:
         """Whether one has been built again since the files were read."""
         now = self.workspace.graph.environment_of
         return any(now(name) != module.source.environment for name, module in self.snapshot.modules.items())
-
-    async def refresh(self) -> None:
-        await self.read()
-        await self.settle()
-
-    async def read(self) -> None:
-        """Reads the files as they stand."""
-        rows = self.targets.rows.values()
-        self.reader.by_source = {row.module for row in rows if row.name.startswith("_example_")}
-        await self._scan({})
-        self._assembler.guide(GUIDES.validate_json(self.store.recall("guides") or "{}"))
-        snapshot = self._assembler.snapshot(await self.reader.read(self.workspace.graph.texts, {}))
-        first, before = not self.snapshot.modules, self.standings()
-        if first and all(module.reading.fault for module in snapshot.modules.values()):
-            raise Problem(f"Lean cannot read {snapshot.blueprint.faults[0]}")
-        self.snapshot = snapshot
-        for file in self.journal.notice_saves(snapshot, before, self.standings()):
-            self.saved |= {} if first else {file: time.monotonic()}
-        self.reader.save(snapshot.modules)
-
-    async def include(self, file: str) -> None:
-        """Reads a file from now on, even if no library has it."""
-        if self.location.file not in (None, file):
-            raise Problem(f"The run that is going on is limited to {self.location.file}. Stop it first.")
-        self._named = sorted({*self._named, file})
-        self.store.remember("files", "", json.dumps(self._named))
-        await self.refresh()
 
     def language_server(self) -> LanguageServer:
         if self._server is None:
@@ -149,10 +138,14 @@ class Project:
             trusted = {
                 n: modules[n] for n in others if self.blueprint.unfinished.isdisjoint(self.snapshot.names[n])
             }
-            return self._assembler.snapshot(await self.reader.read(current | dict(texts), trusted))
+            return self._assembler.snapshot(
+                await self.reader.read(current | dict(texts), trusted, strict=True)
+            )
         try:
             await self._scan(current | dict(texts))
-            return self._assembler.snapshot(await self.reader.read(self.workspace.graph.texts, {}))
+            return self._assembler.snapshot(
+                await self.reader.read(self.workspace.graph.texts, {}, strict=True)
+            )
         finally:
             await self._scan(current)
 
@@ -174,7 +167,7 @@ class Project:
         await self.targets.update(self.snapshot, eligible, named_targets)
         if not blueprint.holed <= self._opened:
             self._opened |= blueprint.holed
-            self.store.remember("opened", "", json.dumps(sorted(self._opened)))
+            self.store.settings.opened.set(sorted(self._opened))
 
     def standings(self, live: Mapping[str, Standing] | None = None, of: Snapshot | None = None) -> Standings:
         blueprint = (of or self.snapshot).blueprint
@@ -183,41 +176,3 @@ class Project:
 
     def board(self, standings: Standings | None = None) -> Board:
         return self._boards.board(standings or self.standings(), self.history.authors(self.blueprint))
-
-
-@asynccontextmanager
-async def open_project(
-    location: Location,
-    settings: Settings,
-    say: Say,
-    supervising: bool = False,
-    targets: Collection[str] = (),
-    prepare: Callable[[Project], Awaitable[None]] | None = None,
-) -> AsyncGenerator[Project]:
-    """If the first reading of a new project fails, its state folder is removed again."""
-    if not location.is_lake and not any(file.endswith(".lean") for file in location.files()):
-        raise Problem(f"There are no Lean files in {location.root}.")
-    async with locked(location, supervising, say):
-        store = Store(location.state, thorough=supervising)
-        try:
-            disown_foreign(location, store)
-            if supervising:
-                announce(store, Run("reading"))
-                # Whoever sent these to an earlier supervisor has been told that it stopped.
-                store.remove(Request, col(Request.state) != "new")
-            launcher = await Launcher.create(location.root, say)
-            workspace = Workspace(location, launcher, store, location.state, settings.limits)
-            project = Project(location, settings, store, workspace, say)
-            try:
-                project.journal.recover()
-                await project.read()
-                # A blueprint's edges have to be known before the targets are chosen.
-                await (prepare or guidance.discover)(project)
-                await project.settle(targets)
-                (location.state / "read").touch()
-                yield project
-                project.reader.save(project.snapshot.modules)
-            finally:
-                await project.close()
-        finally:
-            store.close()

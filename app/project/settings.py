@@ -12,10 +12,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from ...agents.job import Model, Role
 from ...agents.models.client import key_of
+from ...core.budget import CommandLimits
 from ...core.errors import Problem
 from ...core.node import Policy
+from ...lean.audit.order import AuditRules
 from ...lean.checker.pool import Limits
-from ...lean.project import source
+from ...lean.runtime.files import read_text
 from ...lean.runtime.install import Say
 
 PROJECT_FILE = "formalize.toml"
@@ -102,6 +104,10 @@ class Settings(BaseModel):
             self.checkers, int(self.checker_memory_gib * 2**30), self.check_seconds, self.read_seconds
         )
 
+    @property
+    def audit_rules(self) -> AuditRules:
+        return AuditRules(self.policy, self.limits, self.audit_seconds)
+
     def resolved(self, name: str) -> Model:
         label, _, rest = name.partition(":")
         if rest and (endpoint := self.endpoints.get(label)):
@@ -123,6 +129,11 @@ class Settings(BaseModel):
         found = {role: self.resolved(name) for role, name in (names | chosen).items()}
         # A cluster's workers have keys of their own, so naming a model is enough there.
         return found if key_of(found["prover"]) or (self.cluster and self.model) else {}
+
+    def within(self, limits: CommandLimits) -> "Settings":
+        """These settings, with the model and the token limit that a command has asked for."""
+        asked = {"model": limits.model or self.model, "token_limit": limits.token_limit or self.token_limit}
+        return self.model_copy(update=asked)
 
     def without_secrets(self, text: str) -> str:
         for secret in self.secrets():
@@ -160,7 +171,7 @@ def validated(values: dict[str, Any], spelt: Callable[[str], str]) -> Settings:
 
 def _read(file: Path) -> dict[str, Any]:
     try:
-        values = tomllib.loads(source.read(file, lean=False)) if file.is_file() else {}
+        values = tomllib.loads(read_text(file, lean=False)) if file.is_file() else {}
     except tomllib.TOMLDecodeError as error:
         raise Problem(f"{file} is not valid TOML: {error}.") from None
     return validated(values, lambda name: f"`{name}` in {file}").model_dump(exclude_unset=True)

@@ -21,7 +21,7 @@ def _folders(project: Project) -> list[Path]:
 
 
 def _differs(project: Project, path: Path) -> bool:
-    """Whether a Lean file is other than the session knows it."""
+    """Whether a Lean file is other than the project knows it."""
     location = project.location
     file = path.relative_to(location.root).as_posix()
     known = next((module for module in project.snapshot.modules.values() if module.file == file), None)
@@ -33,10 +33,13 @@ def _differs(project: Project, path: Path) -> bool:
         return True
 
 
-async def watch(project: Project, changed: Callable[[], None]) -> None:
-    """Runs until it is cancelled. Our own writes are no news, since the session has their text already."""
+async def watch(project: Project, changed: Callable[[], None], busy: Callable[[], bool]) -> None:
+    """Runs until it is cancelled. Our own writes are no news, since the project has their text already.
+
+    `busy` says whether the files are being read or written.
+    """
     root, again = project.location.root, False
-    # A file that is changed back has to be read again too: the session may be reading the text in between.
+    # A file that is changed back has to be read again too: the project may be reading the text in between.
     reported: set[Path] = set()
     next_look = 0.0
     while True:
@@ -57,7 +60,7 @@ async def watch(project: Project, changed: Callable[[], None]) -> None:
                     paths |= {root / module.file for module in project.snapshot.modules.values()}
                 differing = {path for path in paths if path.suffix == ".lean" and _differs(project, path)}
                 # The dependencies' folders are too large to watch, so the files that are imported are looked at.
-                if rebuilt := time.monotonic() > next_look and not project.lock.locked():
+                if rebuilt := time.monotonic() > next_look and not busy():
                     rebuilt = project.dependencies_changed()
                     next_look = time.monotonic() + (BUILDING_SECONDS if rebuilt else LOOK_SECONDS)
                 if (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import networkx as nx
 
-from .report import Vertex
+from ...core.report import Vertex
 
 # leanblueprint's colours, and red for trouble.
 COLOURS = {

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...core.node import Status
+from ...core.report import Report, faults
 from ...core.text import counted, dollars
 from ..run.supervisor import Supervisor
 from . import views
-from .report import Report, faults
 
 CLOSED = "the plan is closed"
 
@@ -58,7 +58,7 @@ def _leftovers(supervisor: Supervisor, report: Report | None) -> list[str]:
             lines.append(
                 "The budget is spent. Conversations are kept: run again, or with a higher --budget, to go on."
             )
-        elif supervisor.out_of_time:
+        elif supervisor.out_of_time or supervisor.cut_short:
             lines.append("The time limit was reached. Run again to go on.")
     return lines
 
@@ -104,3 +104,23 @@ class Ending:
         ]
         cost = f" Spent {dollars(supervisor.budget.run.spent)}." if supervisor.has_model else ""
         return "\n".join([*lines, f"{report.headline}.{cost}", *report.caveats])
+
+
+def opening(supervisor: Supervisor) -> list[str]:
+    project, settings = supervisor.project, supervisor.project.settings
+    nodes = [project.blueprint[name] for name in supervisor.scope.nodes(project)]
+    holes = sum(len(node.holes) for node in nodes)
+    if not holes:
+        return []
+    holed = counted(sum(bool(node.holes) for node in nodes), "declaration")
+    lines = [f"{counted(holes, 'hole')} in {holed} ({supervisor.scope.describe(project)})"]
+    if supervisor.has_model:
+        model = settings.roles()["prover"].name
+        lines.append(
+            f"Model {model}, {counted(settings.workers, 'prover')}, budget ${supervisor.budget.run.limit:.2f}"
+        )
+    elif settings.prover_command and settings.model != "none":
+        lines.append(f"The prover is {settings.prover_command[0]}, whose spending the budget does not cover.")
+    elif settings.model != "none":
+        lines.append("No API key is set (ANTHROPIC_API_KEY), so only automation runs.")
+    return lines

@@ -4,12 +4,12 @@ import re
 
 from ...core.board import Card
 from ...core.node import Status
+from ...core.report import Vertex
 from ...core.text import digest, visible
 from ..project.board import Board
 from . import views
 from .drawing import colour, draw
 from .formats import render
-from .report import Vertex
 
 MARK = "% Written by `formalize export`, which may write it again.\n"
 # What `leanblueprint web` needs around the content, for a project that has no blueprint yet.

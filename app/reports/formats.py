@@ -5,30 +5,16 @@ import re
 import textwrap
 from collections.abc import Callable
 from dataclasses import asdict
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from rich.cells import cell_len, chop_cells
 
-from ...core.anchor import Difference
+from ...core.calls import adapter
+from ...core.columns import side_by_side
+from ...core.report import Report, faults
 from ...core.text import dollars, visible
 from .drawing import COLOURS, draw
-from .report import REPORT, Report, faults
-
-COLUMN = 46
-
-
-def side_by_side(difference: Difference, titles: tuple[str, str] = ("original", "now")) -> str:
-    def column(title: str, text: str) -> list[str]:
-        lines = visible(text or "(not there)").split("\n")
-        return [title, *(piece for line in lines for piece in chop_cells(line, COLUMN) or [""])]
-
-    rows = zip_longest(
-        column(titles[0], difference.before), column(titles[1], difference.after), fillvalue=""
-    )
-    return "\n".join(f"{left}{' ' * (COLUMN - cell_len(left))} │ {right}".rstrip() for left, right in rows)
 
 
 def code(value: object) -> str:
@@ -73,7 +59,7 @@ def render(template: str, **variables: object) -> str:
 
 
 def as_json(report: Report) -> str:
-    whole = REPORT.dump_python(report, mode="json")
+    whole = adapter(Report).dump_python(report, mode="json")
     audit = whole.pop("audit")
     targets = [
         {

@@ -5,15 +5,15 @@ import time
 from collections import Counter
 from typing import Any
 
-from sqlmodel import col
-
+from ...core.attempt import Outcome, Trace
 from ...core.board import Card
+from ...core.budget import Cost
+from ...core.columns import side_by_side
 from ...core.node import Status
+from ...core.note import REVISION_REASONS, NoteKind
 from ...core.text import clip, counted, dollars
 from ...store.store import Store
-from ...store.tables import Attempt, Note, Proposal, Spend, Trace
 from ..project.board import Board
-from .formats import side_by_side
 
 GLYPHS = {
     Status.OPEN: "○",
@@ -52,7 +52,7 @@ def line(card: Card, width: int = 0) -> str:
 def waiting(store: Store) -> list[str]:
     return [
         f"The {each.kind} for {each.node} waits for `formalize approve` or `reject`: {each.reason}"
-        for each in store.rows(Proposal, Proposal.state == "waiting")
+        for each in store.proposals.waiting()
     ]
 
 
@@ -60,21 +60,22 @@ def status_text(store: Store, board: Board, everything: bool = False) -> str:
     cards = [board.cards[name] for name in board.blueprint().nodes] if everything else relevant(board)
     width = min(50, max((len(card.node.name) + 9 * card.target for card in cards), default=0))
     lines = [line(card, width) for card in cards] + [f"⊘ {fault}" for fault in board.faults] + waiting(store)
+    lines += [f"On another git branch: the target {name}" for name in board.elsewhere]
     if not any(card.target or card.node.holes for card in cards):
         lines.append(f"There are no holes among the {counted(len(board.cards), 'declaration')}.")
     else:
         targets = [card for card in cards if card.target]
         proved = sum(card.status == Status.PROVED and not card.differences for card in targets)
         lines.append(f"{proved} of {counted(len(targets), 'target')} proved. Nodes: {tally(cards)}.")
-    if roles := store.spending("role"):
+    if roles := store.spending.by_role():
         parts = ", ".join(f"{role} {dollars(usd)}" for role, (usd, _, _) in roles.items())
-        lines.append(f"Spent {dollars(store.spent())}: {parts}.")
+        lines.append(f"Spent {dollars(store.spending.total())}: {parts}.")
     return "\n".join(lines)
 
 
 def status_json(store: Store, board: Board, spent: float | None = None) -> dict[str, Any]:
     """`spent` is this command's, and defaults to the project's."""
-    by_node, blueprint = store.spending("node"), board.blueprint()
+    by_node, blueprint = store.spending.by_node(), board.blueprint()
     return {
         "nodes": [
             {
@@ -89,20 +90,19 @@ def status_json(store: Store, board: Board, spent: float | None = None) -> dict[
                 "reason": card.reason,
                 "changed": bool(card.differences),
                 "author": card.author or "person",
-                "spent_usd": by_node.get(name, (0.0,))[0],
+                "spent_usd": by_node.get(name, Cost()).usd,
             }
             for name, node in blueprint.nodes.items()
         ],
         "errors": list(board.faults),
         "proposals": [
-            {"node": p.node, "kind": p.kind, "reason": p.reason}
-            for p in store.rows(Proposal, Proposal.state == "waiting")
+            {"node": p.node, "kind": p.kind, "reason": p.reason} for p in store.proposals.waiting()
         ],
-        "spent_usd": store.spent() if spent is None else spent,
-        "project_spent_usd": store.spent(),
+        "spent_usd": store.spending.total() if spent is None else spent,
+        "project_spent_usd": store.spending.total(),
         "spending": {
             role: {"usd": usd, "tokens": tokens, "requests": count}
-            for role, (usd, tokens, count) in store.spending("role").items()
+            for role, (usd, tokens, count) in store.spending.by_role().items()
         },
     }
 
@@ -111,7 +111,7 @@ def transcript(traces: list[Trace]) -> list[tuple[str, str]]:
     """Kind and text, with the pieces of a streamed reply joined."""
     found: list[tuple[str, str]] = []
     for trace in traces:
-        if found and trace.kind == found[-1][0] and trace.kind.endswith(" says"):
+        if found and trace.kind == found[-1][0] and trace.streamed:
             found[-1] = trace.kind, found[-1][1] + trace.text
         else:
             found.append((trace.kind, trace.text))
@@ -132,33 +132,28 @@ def node_text(store: Store, board: Board, name: str, traces: bool) -> str:
         ("Stated by", [card.author] if card.author else []),
     ]
     parts.append("\n".join(f"{title}: {', '.join(names)}" for title, names in links if names))
-    for proposal in store.rows(Proposal, Proposal.node == name, Proposal.state == "waiting"):
+    for proposal in (each for each in store.proposals.waiting() if each.node == name):
         parts.append(f"Proposed {proposal.kind}: {proposal.reason}\n{proposal.diff}")
-    kinds = col(Note.kind).in_(
-        ["hint", "question", "advice", "drift", "source gap", "too hard", "missing prerequisite"]
-    )
-    parts += [
-        f"{note.kind.capitalize()}: {note.text}"
-        for note in store.rows(Note, Note.node == name, kinds, ~col(Note.undone))
-    ]
-    costs = store.spending("attempt", Spend.node == name)
-    for attempt in store.rows(Attempt, Attempt.node == name):
+    kinds = NoteKind.HINT, NoteKind.QUESTION, NoteKind.ADVICE, *REVISION_REASONS, NoteKind.MISSING
+    parts += [f"{note.kind.capitalize()}: {note.text}" for note in store.notes.of(name, *kinds)]
+    costs = store.spending.by_attempt(name)
+    for attempt in store.attempts.of(name):
         seconds = (attempt.ended or time.time()) - attempt.started
         cost = (
-            f", {dollars(costs[attempt.id][0])} for {counted(costs[attempt.id][2], 'request')}"
+            f", {dollars(costs[attempt.id].usd)} for {counted(costs[attempt.id].requests, 'request')}"
             if attempt.id in costs
             else ""
         )
         who = f"{attempt.rung} {attempt.model}".strip()
         lines = [f"Attempt {attempt.id}: {who}, {attempt.outcome} in {seconds:.1f} s{cost}"]
-        entries = transcript(store.rows(Trace, Trace.attempt == attempt.id)) if traces else []
+        entries = transcript(store.traces.of(attempt.id)) if traces else []
         details = [
             *(f"[{kind}] {text}" for kind, text in entries),
             attempt.diagnosis,
-            attempt.found if attempt.outcome == "refuted" else "",
+            attempt.found if attempt.outcome == Outcome.REFUTED else "",
         ]
         parts.append("\n".join([*lines, *(textwrap.indent(detail, "  ") for detail in details if detail)]))
-    if roles := store.spending("role", Spend.node == name):
+    if roles := store.spending.by_role(name):
         parts.append(
             "Spent: "
             + ", ".join(

@@ -3,25 +3,23 @@
 import textwrap
 from dataclasses import replace
 
-from pydantic import TypeAdapter
-
 from ...core.errors import Refused
 from ...core.patch import Edit
 from ...core.plan import Lemma, cited, citing, docstring
+from ...core.revision import RevisionKind
+from ...lean.checker.reports import Skeleton
 from ...lean.project.snapshot import LISTED
 from ...lean.proving.candidates import CandidateChecker, Constraints
-from ...lean.proving.splice import Candidate, Skeleton, splice
+from ...lean.proving.splice import Candidate, splice
 from ..project.project import Project
 from . import placeholders
 from .rewrite import Rewrite
 
-CANDIDATE = TypeAdapter(Candidate)
-
 
 async def skeleton_of(project: Project, name: str) -> Skeleton:
-    """The node's command or, if a prover's proof has closed its holes, what that was before."""
+    """The node's command or, if a proof that formalize wrote has closed its holes, what that was before."""
     skeleton = project.snapshot.origin(name).skeleton
-    if skeleton.holes or not (earlier := project.history.fill(project.blueprint[name])):
+    if skeleton.holes or not (earlier := project.history.last_write(project.blueprint[name])):
         return skeleton
     checker = await CandidateChecker.for_text(
         project.client(name), LISTED.sub("", earlier.before), Constraints(project.settings.policy)
@@ -45,11 +43,15 @@ async def _recite(rewrite: Rewrite, name: str) -> None:
         await rewrite.edit([(origin.module.name, Edit(origin.at(span[0]), origin.at(span[1]), text))])
 
 
-async def fill(project: Project, name: str, skeleton: Skeleton, candidate: Candidate, author: str) -> Rewrite:
-    """The candidate has passed a bench. `setting` is the node's own, or what it was before its last fill."""
-    origin = project.snapshot.origin(name)
+async def fill(project: Project, name: str, candidate: Candidate, author: str) -> Rewrite:
+    """Puts the scripts into the holes of the command as it now stands, so that nothing else in it can change."""
+    origin, skeleton = project.snapshot.origin(name), await skeleton_of(project, name)
+    if not skeleton.holes or max(candidate.proofs) >= len(skeleton.holes):
+        raise Refused(f"{name} no longer has that hole.")
     whole = len(candidate.proofs) == len(skeleton.holes)
-    rewrite = Rewrite(project, author, "proof", name, f"proved {name}" if whole else f"filled part of {name}")
+    rewrite = Rewrite(
+        project, author, RevisionKind.PROOF, name, f"proved {name}" if whole else f"filled part of {name}"
+    )
     spliced, start = splice(skeleton, candidate), origin.command.start
     if skeleton.text == origin.command.text:
         edits = [Edit(start + edit.start, start + edit.stop, edit.text) for edit in spliced.edits]
@@ -59,11 +61,10 @@ async def fill(project: Project, name: str, skeleton: Skeleton, candidate: Candi
     if candidate.helpers:
         edits.append(placeholders.insertion(origin, [candidate.helpers]))
     await rewrite.edit((origin.module.name, edit) for edit in edits)
-    rewrite.validate()
+    await rewrite.validate()
     if len(rewrite.after.origin(name).command.report.holes) != len(skeleton.holes) - len(candidate.proofs):
         raise Refused("In the file, the proof leaves other holes than it did on its own.")
     if whole:
         await _recite(rewrite, name)
         await placeholders.prune(rewrite)
-        rewrite.validate()
     return rewrite

@@ -1,21 +1,27 @@
 """Edits around a node's text: its placeholder's comment, lemmas above it, and taking a proof out again."""
 
+import re
 import textwrap
 from collections.abc import Collection
 
-from ...core.agenda import OPERATOR
+from ...core.attempt import OPERATOR
+from ...core.note import Note, NoteKind
 from ...core.patch import Edit
 from ...core.plan import placeholder_comment
 from ...lean.project.snapshot import Origin, comments
 from .rewrite import Rewrite
 
-COMMENT = "comment"
+_LISTS = r"[ \t]*(?:--[ \t]*uses:[^\n]*|/-\s*uses:(?:(?!-/)[\s\S])*-/)"
 
 
 def extent(origin: Origin) -> tuple[int, int]:
     """The command, with any list of parents after it."""
     trailing = [found.end() for found in comments(origin.module.source.text, origin.stop)]
     return origin.command.start, max([origin.stop, *trailing])
+
+
+def text_of(origin: Origin) -> str:
+    return origin.module.source.text[slice(*extent(origin))]
 
 
 def insertion(origin: Origin, declarations: list[str]) -> Edit:
@@ -43,7 +49,7 @@ def removal(origin: Origin) -> Edit:
 def own_comments(rewrite: Rewrite, name: str, holes: Collection[int] | None = None) -> list[Edit]:
     """Removes the lists of parents that formalize wrote at the node's holes. A person's stay."""
     origin, history = rewrite.after.origin(name), rewrite.project.history
-    ours = {note.text for note in history.notes(name, COMMENT)}
+    ours = {note.text for note in rewrite.project.store.notes.of(name, NoteKind.COMMENT)}
     invented = name not in rewrite.before.blueprint or history.author(rewrite.before.blueprint[name])
     return [
         Edit(found.start(), found.end(), "")
@@ -62,7 +68,7 @@ def listing(rewrite: Rewrite, name: str, parents: list[str]) -> list[Edit]:
     comment = placeholder_comment(
         parents, ends_line=not origin.module.source.text[end:].partition("\n")[0].strip()
     )
-    rewrite.notes += [(name, COMMENT, comment)] if comment else []
+    rewrite.records.notes += [Note(name, NoteKind.COMMENT, comment)] if comment else []
     return [Edit(at, at, comment), *removed]
 
 
@@ -77,7 +83,10 @@ def reset(rewrite: Rewrite, name: str) -> Edit | None:
     origin, node = rewrite.after.origin(name), rewrite.after.blueprint[name]
     body, old = origin.command.outline.body, rewrite.before.blueprint.nodes.get(name)
     if fill := rewrite.project.history.fill(node):
-        edit = Edit(*extent(origin), fill.before)
+        # A list of parents after the proof is a person's, so it stays in place of the one that stood there.
+        commented = extent(origin)[1] > origin.stop
+        before = re.sub(rf"(?:{_LISTS})+\Z", "", fill.before) if commented else fill.before
+        edit = Edit(origin.command.start, origin.stop, before)
     elif old and body and is_agents(rewrite, name) and node.kind == "theorem":
         parents = [p for p in old.parents if p in rewrite.after.blueprint and is_agents(rewrite, p)]
         lemmas = [p for p in parents if rewrite.after.blueprint[p].kind == "theorem"]
@@ -85,7 +94,7 @@ def reset(rewrite: Rewrite, name: str) -> Edit | None:
         edit = Edit(origin.at(body[0]), extent(origin)[1], placeholder)
     else:
         return None
-    rewrite.reopened.add(name)
+    rewrite.records.reopened.add(name)
     return edit
 
 
@@ -118,5 +127,5 @@ async def prune(rewrite: Rewrite, operators_too: bool = False) -> None:
     for name in needed:
         origins.pop((new[name].module, rewrite.after.places[name]), None)
     rewrite.restated |= ours - needed
-    rewrite.reopened |= ours - needed
+    rewrite.records.reopened |= ours - needed
     await rewrite.edit((module, removal(rewrite.after.origin(name))) for (module, _), name in origins.items())

@@ -1,30 +1,25 @@
 """A draft's way into the file, through the mechanical checks."""
 
-import asyncio
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from pydantic import TypeAdapter
-
-from ...core.agenda import OPERATOR
+from ...core.attempt import OPERATOR
 from ...core.blueprint import resolve
 from ...core.errors import Problem, Refused
 from ...core.node import SORRY
 from ...core.patch import Edit
 from ...core.plan import Draft, Lemma, cited, citing, complaints, docstring, placeholder_comment
-from ...lean.project.module import covered
+from ...core.revision import RevisionKind
+from ...lean.checker.reports import covered
+from ...lean.checker.requests import CheckerClient, VetText
 from ...lean.project.snapshot import Snapshot
-from ...lean.proving import counterexample
-from ...lean.proving.candidates import CheckerClient, Constraints, unfit
+from ...lean.proving.candidates import unfit
 from ..project.project import Project
 from . import placeholders
 from .rewrite import Rewrite
 
-DRAFT = TypeAdapter(Draft)
 PLACEHOLDER = " := by\n  sorry"
-TESTING_SECONDS = 1.5
-UNPROVED = "is not proved"
 
 
 @dataclass(frozen=True)
@@ -41,23 +36,20 @@ async def vet(client: CheckerClient, lemma: Lemma) -> Vetted:
     lean = textwrap.dedent(lemma.lean.replace("\r\n", "\n")).strip()
     if reason := unfit(lean + lemma.prose + lemma.sketch):
         raise Refused(f"A lemma is refused: {reason}.")
-    mode: dict[str, object] = {"invented": True, "definitions": True}
-    stated = await client("vet", 60, mode | {"text": lean + PLACEHOLDER})
+    stated = await client(VetText(text=lean + PLACEHOLDER))
     end = len(lean.encode())
-    if not stated["refusal"] and stated["theorem"] and stated["body"] and stated["body"][0] == end + 1:
+    if not stated.refusal and stated.theorem and stated.body and stated.body[0] == end + 1:
         found, text = stated, lean + PLACEHOLDER
     else:
-        found, text = await client("vet", 60, mode | {"text": lean}), lean
-        if found["refusal"] or not found["name"]:
+        found, text = await client(VetText(text=lean)), lean
+        if found.refusal or not found.name:
             # Of the two readings, the one that parses has the real reason.
-            reason = min(
-                stated["refusal"] or "", found["refusal"] or "", key=lambda each: "not parse" in each
-            )
+            reason = (found if found.parses or not stated.parses else stated).refusal
             raise Refused(f"Refused, because {reason or 'it declares nothing'}:\n{lean}")
-        if found["theorem"]:
-            text = covered(lean, (0, found["body"][0])).rstrip() + PLACEHOLDER
+        if found.theorem and found.body:
+            text = covered(lean, (0, found.body[0])).rstrip() + PLACEHOLDER
     prose = docstring(replace(lemma, sketch=citing(lemma.sketch, lemma.uses) if lemma.sketch else ""))
-    return Vetted(found["name"], lemma, ("" if found["documented"] else prose) + text, found["theorem"])
+    return Vetted(found.name or "", lemma, ("" if found.documented else prose) + text, found.theorem)
 
 
 def _short(name: str, user: str) -> str:
@@ -124,8 +116,7 @@ class _Planning:
         if each := self.drafted.get(name):
             listed = [_short(parent, name) for parent in self.parents[name]]
             return each.text + (placeholder_comment(listed) if each.is_theorem else "")
-        origin = self.rewrite.after.origin(name)
-        return origin.module.source.text[slice(*placeholders.extent(origin))]
+        return placeholders.text_of(self.rewrite.after.origin(name))
 
     def edits(self) -> list[Edit]:
         """Each lemma goes above its first user. One of the plan's own that stands too low moves up."""
@@ -168,7 +159,7 @@ class _Planning:
         rewrite = self.rewrite
         reopened = [name for name in self.parents if name not in self.drafted]
         rewrite.restated |= self.drafted.keys() & rewrite.before.blueprint.nodes.keys()
-        rewrite.reopened |= {*reopened, *rewrite.restated}
+        rewrite.records.reopened |= {*reopened, *rewrite.restated}
         resets = {
             name: placeholders.reset(rewrite, name)
             for name in reopened
@@ -233,45 +224,14 @@ async def carry_out(
     return drafted, planning.parents
 
 
-async def rewrite_for(project: Project, root: str, draft: Draft, author: str, kind: str) -> Rewrite:
+async def rewrite_for(project: Project, root: str, draft: Draft, author: str, kind: RevisionKind) -> Rewrite:
     rewrite = Rewrite(project, author, kind, root, "")
     added = ", ".join(_short(name, root) for name in (await carry_out(rewrite, root, draft))[0])
     rewrite.summary = (
-        draft.reason if kind == "refinement" else f"{kind} of {root}" + (f": {added}" if added else "")
+        draft.reason
+        if kind == RevisionKind.REFINEMENT
+        else f"{kind} of {root}" + (f": {added}" if added else "")
     )
-    await placeholders.prune(rewrite, operators_too=kind == "discard")
-    rewrite.validate()
+    await placeholders.prune(rewrite, operators_too=kind == RevisionKind.DISCARD)
+    await rewrite.validate()
     return rewrite
-
-
-def unproved(project: Project, snapshot: Snapshot) -> dict[str, str]:
-    """What a disproof may not use."""
-    nodes = snapshot.blueprint.ordered(project.standings(of=snapshot).unproved)
-    return {node.lean_name: UNPROVED for node in nodes}
-
-
-def negation(snapshot: Snapshot, name: str, banned: dict[str, str]) -> str:
-    """Empty unless the node is a theorem that speaks of nothing unfinished."""
-    node = snapshot.blueprint[name]
-    if node.kind not in ("theorem", "example") or any(
-        other in banned for other in snapshot.blueprint.definitions(name)
-    ):
-        return ""
-    declaration = snapshot.declaration(name)
-    return counterexample.negation(declaration) if declaration.kind == "theorem" and node.type_hash else ""
-
-
-async def counterexamples(
-    project: Project, snapshot: Snapshot, names: Iterable[str], urgent: bool = False
-) -> dict[str, str]:
-    """The nodes that testing refutes, each with its counterexample."""
-    banned = unproved(project, snapshot)
-    constraints = Constraints(project.settings.policy, banned, project.settings.check_seconds)
-    negations = {name: text for name in names if (text := negation(snapshot, name, banned))}
-    found = await asyncio.gather(
-        *(
-            counterexample.refute(project.client(n, snapshot, urgent), text, constraints, TESTING_SECONDS)
-            for n, text in negations.items()
-        )
-    )
-    return {name: each[1] for name, each in zip(negations, found, strict=True) if each}

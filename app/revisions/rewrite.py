@@ -1,39 +1,39 @@
-"""The one path by which the files change: rewrite, let Lean read it, validate, and apply."""
+"""A change in the making: its new texts as Lean reads them, and what is to be recorded with it."""
 
-import json
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from ...core import patch
 from ...core.errors import Refused
 from ...core.node import Node, Status
 from ...core.patch import Edit
+from ...core.revision import Records, Revision, RevisionKind
+from ...core.text import counted
 from ...lean.project import source
 from ...lean.project.snapshot import Snapshot
-from ...store.tables import Revision
 from ..project.project import Project
-from . import journal
-
-# What a revision does besides changing files: a table's name and a row's key.
-Effect = tuple[str, int | str]
 
 
 @dataclass
 class Rewrite:
-    """A change in the making. The session's lock has to be held from its start until it is applied."""
+    """It is made inside `Editor.apply`, which alone can write it."""
 
     project: Project
     author: str
-    kind: str
+    kind: RevisionKind
     node: str
     summary: str
     # Nodes whose statements it may change, or which it may remove.
     restated: set[str] = field(default_factory=set[str])
-    # Nodes whose failed attempts no longer count once it is applied.
-    reopened: set[str] = field(default_factory=set[str])
-    # Notes to keep with it: node, kind and text.
-    notes: list[tuple[str, str, str]] = field(default_factory=list[tuple[str, str, str]])
+    # Whether it may leave a person's proofs broken.
+    may_break: bool = False
+    records: Records = field(default_factory=Records)
+    # The revision that it takes back. Such a change restores old text, and is not validated.
+    reverses: int | None = None
+    # Whether it is only shown or proposed. Otherwise it ends with its revision.
+    dry: bool = False
+    revision: Revision | None = None
     texts: dict[str, str] = field(default_factory=dict[str, str])
 
     def __post_init__(self) -> None:
@@ -79,7 +79,7 @@ class Rewrite:
 
     @property
     def diff(self) -> str:
-        return journal.diff(self.files)
+        return patch.diff(self.files)
 
     def changed(self) -> list[Node]:
         """At least the nodes of `after` that are new or altered."""
@@ -91,15 +91,31 @@ class Rewrite:
 
     def reopens(self) -> list[str]:
         """The nodes that had a proof, and would have none."""
-        before, after = self.project.standings(), self.project.standings(of=self.after)
+        before, after = self.project.standings(of=self.before), self.project.standings(of=self.after)
         done = (Status.PROVED, Status.CONDITIONAL)
         names = [node.name for node in after.blueprint.ordered(after.since(before))]
         return [n for n in names if n in before and before[n].status in done and after[n].status not in done]
 
-    def validate(self, may_break: Collection[str] = ()) -> None:
+    def consequences(self) -> list[str]:
+        """What it reopens and breaks, for a person to read."""
+        broken = self.broken()
+        reopened = [name for name in self.reopens() if name not in broken]
+        found = {"Reopens": reopened, "Breaks": broken}
+        return [
+            f"{verb} {counted(len(names), 'node')}: {', '.join(names)}"
+            for verb, names in found.items()
+            if names
+        ]
+
+    def touched(self) -> list[Node]:
+        """The nodes whose text it adds or changes."""
+        old = self.before.blueprint
+        return [node for node in self.changed() if node.name not in old or old[node.name].text != node.text]
+
+    async def validate(self) -> None:
         """Raises `Refused` if anything but what it meant to change is different."""
         old, new = self.before.blueprint, self.after.blueprint
-        faults = [new[name].errors[0] for name in self.broken() if name not in may_break]
+        faults = [new[name].errors[0] for name in self.broken() if not self.may_break]
         faults += new.faults[-1:] if len(new.faults) > len(old.faults) else ()
         added = [node for node in self.changed() if node.name not in old]
         faults += [
@@ -119,40 +135,11 @@ class Rewrite:
                     now.kind != "theorem" and not all(map(old.__contains__, now.about))
                 ):
                     faults.append(f"A new name would change what `{name}` says. Choose another.")
+        for module in {node.module for node in added} if not faults else ():
+            names = [node.lean_name for node in added if node.module == module and node.kind != "example"]
+            clashes = await self.project.names.clashes(self.after.modules[module], names)
+            faults += [
+                f"The name `{name}` is taken in {place}. Choose another." for name, place in clashes.items()
+            ]
         if faults:
             raise Refused("\n".join(faults[:6]))
-
-    def apply(self, effects: Collection[Effect] = (), reverses: int | None = None) -> Revision:
-        """Raises `Stale` if the person has saved one of the files meanwhile."""
-        project, old = self.project, self.before.blueprint
-        history = project.history
-        touched = [
-            node for node in self.changed() if node.name not in old or old[node.name].text != node.text
-        ]
-        revision = Revision(
-            author=self.author,
-            kind=self.kind,
-            node=self.node,
-            summary=self.summary,
-            patches="",
-            diff="",
-            state="pending",
-            reverses=reverses,
-            touched=json.dumps(sorted({self.node, *(node.name for node in touched)} - {""})),
-            effects=json.dumps(list(effects)),
-        )
-        if reverses is None:
-            credited = [
-                (node, history.author(old[node.name]) if node.name in old else self.author)
-                for node in touched
-            ]
-            history.credit((node, author) for node, author in credited if author)
-        for name, kind, text in self.notes:
-            history.note(name, kind, text)
-        files = self.files
-        journal.describe(revision, files, project.standings(), project.standings(of=self.after))
-        project.journal.write(revision, files)
-        project.adopt(self.after)
-        for name in self.reopened:
-            history.reopen(name, everything=False)
-        return revision

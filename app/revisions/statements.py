@@ -8,6 +8,11 @@ from ...core.errors import Problem, Refused
 from ...core.node import Status
 from ...core.patch import Edit
 from ...core.plan import Lemma
+from ...core.revision import RevisionKind
+from ...core.target import Amendment, Review
+from ...lean.audit.anchors import anchors
+from ...lean.checker.reports import covered
+from ...lean.checker.requests import CheckText
 from ...lean.project.lakefile import module_name, name_parts
 from ...lean.proving.candidates import unfit
 from ..project.project import Project
@@ -41,7 +46,9 @@ async def restate(project: Project, name: str, signature: str, author: str, trus
         vetted = await plans.vet(project.client(name, urgent=True), Lemma(f"theorem proposed {signature}"))
         if vetted.text != f"theorem proposed {signature}{plans.PLACEHOLDER}":
             raise Refused("Give only the binders and the type.")
-    rewrite = Rewrite(project, author, "statement", name, f"restated {name}", restated={name})
+    rewrite = Rewrite(
+        project, author, RevisionKind.STATEMENT, name, f"restated {name}", restated={name}, may_break=True
+    )
     old = rewrite.before.blueprint[name]
     await rewrite.edit([(old.module, Edit(start, stop, signature))])
     node = rewrite.after.blueprint.nodes.get(name)
@@ -61,12 +68,12 @@ async def restate(project: Project, name: str, signature: str, author: str, trus
         and (body := fill.before.partition(old.statement)[2])
     ):
         origin = rewrite.after.origin(name)
-        rewrite.reopened.add(name)
+        rewrite.records.reopened.add(name)
         await rewrite.edit(
             [(old.module, Edit(origin.at(outline.body[0]), placeholders.extent(origin)[1], body.lstrip()))]
         )
     await placeholders.reset_broken(rewrite)
-    rewrite.validate(may_break=rewrite.before.blueprint.affected([name]) | set(rewrite.broken()))
+    await rewrite.validate()
     return rewrite
 
 
@@ -96,30 +103,30 @@ async def assume(project: Project, name: str, binder: str, author: str, trusted:
         author,
         trusted,
     )
-    rewrite.kind, rewrite.summary = "hypothesis", f"assumed {binder} in {name}"
+    rewrite.kind, rewrite.summary = RevisionKind.HYPOTHESIS, f"assumed {binder} in {name}"
     # With `autoImplicit`, a misspelt variable becomes a new one, and the hypothesis then says nothing.
     strict = f"set_option autoImplicit false in\nexample {head} {binder} : True := trivial"
     loose = f"set_option autoImplicit false in\nexample {head} : True := trivial"
     unknown: list[set[str]] = []
     for probe in (strict, loose):
-        reply = await project.client(name, urgent=True)("check", 60, {"text": probe})
+        report = await project.client(name, urgent=True)(CheckText(text=probe))
         unknown.append(
             {
-                m["text"].partition("\n")[0]
-                for m in reply["messages"]
-                if m["text"].startswith("Unknown identifier")
+                covered(probe, m.span)
+                for m in report.messages
+                if m.kind == "lean.unknownIdentifier._namedError"
             }
         )
-    for message in unknown[0] - unknown[1]:
-        if (word := re.search(r"`(.+)`", message)) and word[1] not in re.findall(
-            r"[\w'.]+", text[colon:stop]
-        ):
-            raise Refused(f"The hypothesis does not elaborate. {message}")
+    for word in sorted(unknown[0] - unknown[1]):
+        if word not in re.findall(r"[\w'.]+", text[colon:stop]):
+            raise Refused(f"The hypothesis does not elaborate. Unknown identifier `{word}`")
     return rewrite
 
 
-async def repair_callers(rewrite: Rewrite, hypothesis: str) -> list[str]:
+async def repair_callers(rewrite: Rewrite, binder: str) -> list[str]:
     """Passes the new hypothesis as a hole at each call in a person's proof. Returns the callers that this mends."""
+    if not (named := re.match(r"\(\s*([^\s:)]+)", binder)):
+        return []
     short = re.escape(name_parts(rewrite.before.blueprint[rewrite.node].lean_name)[-1])
     mended: list[str] = []
     for name in rewrite.broken():
@@ -137,7 +144,7 @@ async def repair_callers(rewrite: Rewrite, hypothesis: str) -> list[str]:
                 if "--" not in text[text.rfind("\n", 0, call.start()) + 1 : call.start()]
             ]
             await rewrite.edit(
-                (origin.module.name, Edit(*call.span(), form.format(call[0], hypothesis))) for call in code
+                (origin.module.name, Edit(*call.span(), form.format(call[0], named[1]))) for call in code
             )
             if name not in rewrite.broken():
                 mended.append(name)
@@ -155,13 +162,13 @@ async def with_import(project: Project, name: str, module: str, author: str) -> 
         re.finditer(r"^(?:module|(?:public |meta )*import)\b.*\n", source.text[:first], re.MULTILINE)
     )
     line = f"import {module_name(name_parts(module))}\n"
-    rewrite = Rewrite(project, author, "import", name, f"imported {module} in {source.unit.file}")
+    rewrite = Rewrite(project, author, RevisionKind.IMPORT, name, f"imported {module} in {source.unit.file}")
     at = lines[-1].end() if lines else 0
     try:
         await rewrite.edit([(source.unit.name, Edit(at, at, line if lines else line + "\n"))])
     except Problem as problem:
         raise Refused(str(problem)) from None
-    rewrite.validate()
+    await rewrite.validate()
     old, new = rewrite.before.blueprint, rewrite.after.blueprint
     if changed := [
         n
@@ -169,9 +176,28 @@ async def with_import(project: Project, name: str, module: str, author: str) -> 
         if node.type_hash and new[n].type_hash != node.type_hash and "sorry" not in node.statement
     ]:
         raise Refused(f"That import would change what `{changed[0]}` says.")
-    rewrite.reopened |= {
+    rewrite.records.reopened |= {
         n
         for n, standing in project.standings().items()
         if standing.status == Status.STUCK and old[n].module == source.unit.name
     }
     return rewrite
+
+
+async def amend_targets(rewrite: Rewrite) -> list[str]:
+    """Records the new anchor of each target that the rewrite changes, and returns those targets.
+
+    One that cannot be compared counts as changed. Raises `Undecided` if the judge gives no answer.
+    """
+    project, affected = rewrite.project, rewrite.after.blueprint.affected(rewrite.restated)
+    rows = {
+        n: row for n, row in project.targets.present.items() if n in affected and row.review != Review.PENDING
+    }
+    now = await anchors(project.workspace, rewrite.after, rows)
+    changed = [
+        n for n, row in rows.items() if not (row.anchor and n in now) or row.anchor.differences(now[n])
+    ]
+    rewrite.records.amendments += [
+        Amendment(rows[n].name, rows[n].anchor, now[n]) for n in changed if n in now
+    ]
+    return changed

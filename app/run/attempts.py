@@ -1,242 +1,228 @@
-"""One attempt at a node, from its task to its outcome in the store."""
+"""The owner of the attempts. It alone changes one, by the transitions in `core/attempt.py`."""
 
-from __future__ import annotations
-
-import json
-import math
-from collections.abc import Callable
+import time
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING
+from itertools import dropwhile
 
-from ...agents.job import JOB, Model, Result
-from ...core.agenda import Situation, Task
-from ...core.budget import Allowance
-from ...core.errors import Problem, Refused
-from ...core.ladder import Outcome, Rung
-from ...core.paper import Paper, Statement
-from ...core.text import digest
-from ...lean.runtime.program import Failure, Undecided
-from ...store.tables import Attempt, Reply, Spend
-from ..papers import drafting
-from ..papers.drafting import PaperService, scaffolded
-from ..revisions.fills import CANDIDATE
-from . import briefs
-from .budget import Budget, require_limit
-from .local import Runner
-from .results import Scribe
-from .service import ProverService
+from ...agents.job import Result
+from ...core.agenda import Situation, failures, refinement_hash
+from ...core.attempt import RESUMABLE, Attempt, Outcome, Rung, Write
+from ...core.blueprint import Blueprint
+from ...core.node import Node
+from ...core.revision import RevisionKind
+from ...lean.project.branches import GitRecords
+from ..project import first_format
+from ..project.project import Project
+from ..revisions import placeholders
 
-if TYPE_CHECKING:
-    from .outside import OutsideAgent
-
-ROLE = {Rung.DIRECT: "prover"}
+# The revisions by which a person takes away what an attempt wrote.
+_WITHDRAWALS = (RevisionKind.UNDO, RevisionKind.REDO, RevisionKind.REVERT, RevisionKind.DISCARD)
 
 
 class Attempts:
-    def __init__(
-        self, scribe: Scribe, budget: Budget, provers: Runner, seconds_left: Callable[[], float]
-    ) -> None:
-        self.project, self._scribe, self._budget = scribe.project, scribe, budget
-        self._provers, self._seconds_left = provers, seconds_left
-        # Outside agents, by node and question.
-        self._visits: dict[tuple[str, str], OutsideAgent] = {}
+    def __init__(self, project: Project) -> None:
+        self._project, self._history, self._store = project, project.history, project.store
+        self._reconciled = Blueprint(())
+        # Whoever holds the project's lock is the only one who can be running anything.
+        for attempt in self._history.all():
+            self.interrupt(attempt.id)
 
-    def models(self, name: str) -> dict[str, Model]:
-        """The roles' models for a node. `retry --model` overrides the settings'."""
-        settings = self.project.settings
-        for note in self.project.history.notes(name, "model")[-1:]:
-            settings = settings.model_copy(update={"model": note.text, "models": {}})
-        models = settings.roles()
-        require_limit(settings, {model.name for model in models.values()})
-        return models
-
-    def begin(self, task: Task) -> Attempt:
-        """An interrupted attempt at the same question is taken up again."""
-        history, node = self.project.history, self.project.blueprint[task.node]
-        if task.rung == Rung.AGENT:
-            model = Path(self.project.settings.prover_command[0]).name
+    def _save(self, attempt: Attempt) -> Attempt:
+        now = time.time()
+        if not attempt.id or attempt.outcome != self._history[attempt.id].outcome:
+            ended = None if attempt.outcome == Outcome.RUNNING else attempt.ended or now
+            attempt = replace(attempt, changed=now, ended=ended)
+        if attempt.id:
+            self._store.attempts.update(attempt)
         else:
-            model = self.models(task.node)[ROLE.get(task.rung, task.rung)].name if task.rung.paid else ""
-        same = (task.rung, task.question, Outcome.INTERRUPTED, model, False)
-        found = [a for a in history.of(task.node) if (a.rung, a.question, a.outcome, a.model, a.void) == same]
-        attempt = found[-1] if found and task.rung != Rung.PARTNER else None
-        attempt = attempt or Attempt(
-            node=task.node, rung=task.rung, question=task.question, surroundings="", outcome="", model=model
-        )
-        history.save(attempt, outcome=Outcome.RUNNING, surroundings=node.surroundings, ended=None)
+            attempt = self._store.attempts.add(attempt)
+        self._history.take_attempt(attempt)
         return attempt
 
-    async def _stored(self, situation: Situation, task: Task) -> Result:
-        """Lean rechecks what was found before, newest first."""
-        project = self.project
-        skeleton, constraints = (
-            project.snapshot.origin(task.node).skeleton,
-            briefs.constraints(project, situation, task),
-        )
-        for earlier in [a for a in project.history.of(task.node) if a.outcome == Outcome.FOUND][::-1][:4]:
-            project.history.save(earlier, question=task.question)
-            try:
-                await self._scribe.proof(
-                    earlier, skeleton, CANDIDATE.validate_json(earlier.found), constraints
-                )
-            except Refused:
-                continue
-            return Result(Outcome.ANSWERED, "a stored proof still checks")
-        return Result(Outcome.FAILED, "no stored proof checks any more")
+    def begin(self, new: Attempt) -> Attempt:
+        """An unfinished attempt at the same goal is taken up again in its place."""
+        same = new.rung, new.goal_hash, new.model
+        for old in reversed(self._history.tried.get(new.node, ())) if new.outcome == Outcome.RUNNING else ():
+            if old.outcome in RESUMABLE and (old.rung, old.goal_hash, old.model) == same:
+                return self._save(old.resumed(new.context_hash, new.last))
+        return self._save(new)
 
-    async def visit(self, situation: Situation, task: Task, attempt: Attempt | None = None) -> OutsideAgent:
-        """The outside agent's work on the node so far. `attempt` begins it anew."""
-        from .outside import OutsideAgent
+    def keep_opening(self, number: int, opening: str) -> None:
+        self._save(self._history[number].opened(opening))
 
-        key = task.node, task.question
-        if (
-            attempt
-            or key not in self._visits
-            or self._visits[key].client.attempt.outcome not in (Outcome.RUNNING, Outcome.ANSWERED)
-        ):
-            job = await briefs.job(
-                self.project, situation, task, self.models(task.node), self._seconds_left()
-            )
-            attempt = attempt or Attempt(
-                node=task.node,
-                rung=task.rung,
-                question=task.question,
-                surroundings="",
-                outcome=Outcome.ANSWERED,
-                model="mcp",
-            )
-            self.project.history.save(attempt)
-            allowance = Allowance(self.project.settings.node_budget)
-            self._visits[key] = OutsideAgent(
-                ProverService(self._scribe, self._budget, attempt, job, allowance)
-            )
-        return self._visits[key]
+    def interrupt(self, number: int) -> None:
+        if (attempt := self._history[number]).outcome == Outcome.RUNNING:
+            self._save(attempt.interrupted())
 
-    async def _by_command(self, situation: Situation, task: Task, attempt: Attempt) -> Result:
-        try:
-            return await (await self.visit(situation, task, attempt)).by_command()
-        except Problem as problem:
-            return Result(Outcome.INTERRUPTED, fatal=str(problem))
-        finally:
-            self._visits.pop((task.node, task.question), None)
+    def cancel(self, number: int) -> None:
+        if (attempt := self._history[number]).outcome == Outcome.RUNNING:
+            self._save(attempt.cancelled())
 
-    async def write_blueprint(
-        self, module: str, paper: Paper, wanted: list[Statement]
-    ) -> tuple[PaperService, Result]:
-        """The attempt belongs to no node. It is filed under the paper's name."""
-        project, history = self.project, self.project.history
-        async with project.lock:
-            at = (await scaffolded(project, module)).after
-        job = drafting.job(project, at, paper, wanted, project.settings.roles())
-        question, model = digest(job.brief), job.models["blueprinter"].name
-        same = [
-            a
-            for a in history.of(paper.name)
-            if (a.question, a.outcome, a.model) == (question, Outcome.INTERRUPTED, model)
-        ]
-        attempt = (
-            same[-1]
-            if same
-            else Attempt(
-                node=paper.name,
-                rung=job.rung,
-                question=question,
-                surroundings="",
-                outcome="",
-                model=model,
-                job="{}",
-            )
-        )
-        history.save(attempt, outcome=Outcome.RUNNING)
-        client, result = (
-            PaperService(self._scribe, self._budget, attempt, job, at, paper),
-            Result(Outcome.INTERRUPTED),
-        )
-        try:
-            result = await self._provers.perform(job, self._journal(attempt), client)
-        finally:
-            self._budget.abandon(attempt)
-            if attempt.outcome == Outcome.RUNNING:
-                history.save(attempt, outcome=result.outcome, diagnosis=result.diagnosis)
-        if result.fatal:
-            raise Problem(result.fatal)
-        return client, result
+    def answer(self, number: int, diagnosis: str, leads: tuple[str, ...] = ()) -> None:
+        self._save(self._history[number].answered(diagnosis, leads))
 
-    def _journal(self, attempt: Attempt) -> dict[str, object]:
-        return {
-            row.turn: json.loads(row.value)
-            for row in self.project.store.rows(Reply, Reply.attempt == attempt.id)
-        }
+    def refute(self, number: int, disproof: str, counterexample: str) -> None:
+        self._save(self._history[number].refuted(disproof, counterexample))
 
-    async def _proved(self, situation: Situation, task: Task, attempt: Attempt, question: str) -> Result:
-        project, store = self.project, self.project.store
-        models = self.models(task.node) if task.rung.paid else {}
-        job = await briefs.job(project, situation, task, models, self._seconds_left())
-        job = replace(job, brief=replace(job.brief, question=question))
-        if attempt.job:
-            # The same words as before, so that the replies that were paid for still fit.
-            job = replace(job, brief=JOB.validate_json(attempt.job).brief)
-        elif task.rung.paid:
-            project.history.save(attempt, job=JOB.dump_json(replace(job, unproved={})).decode())
-        raised = [float(note.text) for note in project.history.notes(task.node, "budget")[-1:]]
-        dollars = (raised or [project.settings.node_budget])[0] * (
-            2 if task.rung in (Rung.PLANNER, Rung.REFINER) else 1
-        )
-        spent = store.spending("attempt", Spend.attempt == attempt.id, Spend.settled).get(attempt.id, (0.0,))[
-            0
-        ]
-        allowance = Allowance(dollars if task.rung.paid else math.inf, spent)
-        try:
-            return await self._provers.perform(
-                job,
-                self._journal(attempt),
-                ProverService(self._scribe, self._budget, attempt, job, allowance),
-            )
-        finally:
-            self._budget.abandon(attempt)
+    def hold(self, number: int, found: str) -> None:
+        with self._store.transaction():
+            self._offer(self._history[number].holding(found))
 
-    async def perform(self, situation: Situation, task: Task, attempt: Attempt, question: str = "") -> Result:
-        history = self.project.history
-        try:
-            if task.rung == Rung.STORED:
-                result = await self._stored(situation, task)
-            elif task.rung == Rung.AGENT:
-                result = await self._by_command(situation, task, attempt)
-            else:
-                result = await self._proved(situation, task, attempt, question)
-        except (Failure, Undecided, Refused) as error:
-            result = Result(Outcome.UNDECIDED, str(error))
-        except BaseException:
-            if attempt.outcome == Outcome.RUNNING:
-                history.save(attempt, outcome=Outcome.INTERRUPTED)
-            raise
-        diagnosis = result.diagnosis.encode(errors="replace").decode()
-        ending = {
-            "diagnosis": diagnosis,
-            "leads": json.dumps(result.leads),
-            "last": task.last and result.outcome == Outcome.FAILED,
-        }
-        node = self.project.blueprint.nodes.get(task.node)
+    def _offer(self, attempt: Attempt) -> None:
+        """With one more stored result, it no longer counts that the node's others did not check."""
+        self._save(attempt)
+        for other in self._history.tried[attempt.node]:
+            if (other.rung, other.outcome) == (Rung.STORED, Outcome.FAILED):
+                self._save(other.set_aside())
+
+    def reject(self, number: int) -> None:
+        attempt = self._history[number]
+        node = self._project.blueprint[attempt.node]
+        self._save(attempt.rejected(goal_answered(attempt, node)))
+
+    def revert(self, number: int, error: str) -> None:
+        self._save(self._history[number].reverted(error))
+
+    def set_aside(self, number: int) -> None:
+        self._save(self._history[number].set_aside())
+
+    def conclude(self, number: int, result: Result) -> None:
+        """Takes what its prover ended with. A prover's word is not enough for a proof or a disproof."""
+        attempt, diagnosis = self._history[number], result.diagnosis.encode(errors="replace").decode()
+        node = self._project.blueprint.nodes.get(attempt.node)
         if attempt.outcome == Outcome.RUNNING:
-            # A prover's word is not enough for these. The desk records them once it has checked.
-            claimed = result.outcome in (Outcome.WRITTEN, Outcome.FOUND, Outcome.REFUTED)
-            outcome = Outcome.UNDECIDED if claimed else result.outcome
-            # What was paid for before a prover or a checker died is taken up again.
-            history.save(
-                attempt,
-                outcome=Outcome.INTERRUPTED if outcome == Outcome.UNDECIDED and attempt.job else outcome,
-                **ending,
-            )
-        elif result.outcome == Outcome.FAILED and attempt.outcome == Outcome.WRITTEN and node and node.holes:
-            # It closed some holes and gave up on the others, which are a new question.
+            endings = {
+                Outcome.FAILED: attempt.failed(diagnosis, result.leads),
+                Outcome.ANSWERED: attempt.answered(diagnosis, result.leads),
+                Outcome.INTERRUPTED: attempt.interrupted(diagnosis),
+            }
+            self._save(endings.get(result.outcome) or attempt.undecided(diagnosis))
+        elif (result.outcome, attempt.outcome) == (Outcome.FAILED, Outcome.WRITTEN) and node and node.holes:
+            # It closed some holes and gave up on the others, which are a new goal.
             rest = Attempt(
-                node=node.name,
-                rung=task.rung,
-                question=node.question,
-                surroundings=node.surroundings,
-                outcome=Outcome.FAILED,
+                node.name,
+                attempt.rung,
+                node.goal_hash,
+                node.context_hash,
                 model=attempt.model,
+                last=attempt.last,
             )
-            history.save(rest, **ending)
-        return result
+            self._save(rest.failed(diagnosis, result.leads))
+
+    def heed_hint(self, name: str) -> None:
+        for attempt in self._history.tried.get(name, ()):
+            if attempt.outcome == Outcome.FAILED and attempt.rung.paid:
+                self._save(attempt.set_aside())
+
+    def retry(self, name: str) -> None:
+        """Forgets the node's failures and plans. Its proofs become stored ones, and conversations can go on."""
+        for attempt in self._history.tried.get(name, ()):
+            if attempt.outcome == Outcome.UNDECIDED:
+                self._save(attempt.interrupted())
+            elif attempt.outcome not in (
+                Outcome.RUNNING,
+                Outcome.INTERRUPTED,
+                Outcome.FOUND,
+                Outcome.REFUTED,
+            ):
+                self._offer(attempt.stored() if attempt.found and not attempt.plans else attempt.set_aside())
+
+    def reopen(self, name: str) -> None:
+        """A revision has given the node another chance."""
+        for attempt in self._history.tried.get(name, ()):
+            if attempt.outcome == Outcome.WRITTEN and not attempt.plans:
+                self._offer(attempt.stored())
+            elif attempt.outcome in (Outcome.FAILED, Outcome.CANCELLED):
+                if attempt.rung in (Rung.PROVER, Rung.AGENT, Rung.STORED):
+                    self._save(attempt.set_aside())
+
+    def wrote(self, write: Write, revision: int) -> None:
+        self._save(self._history[write.attempt].written(revision, write))
+
+    def switch(self, revision: int, on: bool) -> None:
+        for attempt in self._history.all():
+            if attempt.revision == revision:
+                if on and attempt.outcome in (Outcome.WITHDRAWN, Outcome.FOUND):
+                    self._save(attempt.restored())
+                elif not on and attempt.outcome in (Outcome.WRITTEN, Outcome.FOUND):
+                    self._save(attempt.withdrawn())
+
+    def reconcile(self, cause: RevisionKind) -> None:
+        """Brings the attempts into line with the files, which a revision of that kind has just changed."""
+        blueprint, old = self._project.blueprint, self._reconciled
+        self._reconciled, records = blueprint, GitRecords(self._project.location.root)
+        nodes = blueprint.ordered(name for name in blueprint.changed(old) if name in self._history.tried)
+        with self._store.transaction():
+            self._refile(nodes)
+            for node in nodes:
+                for attempt in self._history.tried[node.name]:
+                    if attempt.outcome in (Outcome.WITHDRAWN, Outcome.FOUND) and self._stands(attempt, node):
+                        self._restore(attempt)
+                    elif attempt.outcome == Outcome.WITHDRAWN and node.name not in old:
+                        # A new plan has a lemma that went with an earlier one.
+                        if cause not in (RevisionKind.SAVE, *_WITHDRAWALS) and not attempt.plans:
+                            self._offer(attempt.stored())
+                if node.holes:
+                    self._taken(node, cause, records)
+
+    def _restore(self, attempt: Attempt) -> None:
+        """What it was written on top of is back with it."""
+        for other in self._history.tried[attempt.node]:
+            below = other.outcome == Outcome.FOUND and 0 < (other.revision or 0) < (attempt.revision or 0)
+            if below or other is attempt:
+                self._save(other.restored())
+
+    def _stands(self, attempt: Attempt, node: Node) -> bool:
+        """Whether the file has just what the attempt wrote. A plan's text includes its list of parents."""
+        if not attempt.after or attempt.rung == Rung.REFINER:
+            return False
+        origin = self._project.snapshot.origin(node.name)
+        return attempt.after == (placeholders.text_of(origin) if attempt.plans else node.text)
+
+    def _taken(self, node: Node, cause: RevisionKind, records: GitRecords) -> None:
+        """Where a goal is back that an attempt answered, that answer is gone, with all that came after it."""
+        written = [each for each in self._history.tried[node.name] if each.outcome == Outcome.WRITTEN]
+        written.sort(key=lambda each: each.revision or 0)
+        if not (gone := list(dropwhile(lambda each: each.goal_hash != node.goal_hash, written))):
+            return
+        by_git = cause == RevisionKind.SAVE and any(
+            records.took(node.file, _mark_of(each), each.changed) for each in reversed(gone) if each.after
+        )
+        for attempt in gone:
+            if cause in _WITHDRAWALS or (cause == RevisionKind.SAVE and not by_git):
+                self._save(attempt.withdrawn())
+            elif attempt.plans and not by_git:
+                self._save(attempt.answered("a later revision left it with no lemmas"))
+            else:
+                self._offer(attempt.stored())
+
+    def _refile(self, nodes: list[Node]) -> None:
+        """Gives attempts from store format 1 today's hashes, once their goals are in the files."""
+        project, history = self._project, self._history
+
+        def marked(node: Node) -> list[Attempt]:
+            return [each for each in history.of(node.name) if each.goal_hash.startswith(first_format.PREFIX)]
+
+        for node in (nodes := list(filter(marked, nodes))):
+            was = first_format.goal_hash(project.snapshot, node)
+            for attempt in marked(node):
+                if attempt.goal_hash == was:
+                    self._save(attempt.refiled(node.goal_hash, node.context_hash))
+        for node in nodes:
+            for attempt in (each for each in marked(node) if each.rung == Rung.REFINER):
+                situation = Situation(
+                    project.standings(), history.tried, history.authors(project.blueprint), set()
+                )
+                failed = failures(situation, node.name)
+                if attempt.goal_hash == first_format.refiner_hash(project.snapshot, failed):
+                    self._save(attempt.refiled(refinement_hash(failed), ""))
+
+
+def goal_answered(attempt: Attempt, node: Node) -> str:
+    """A stored proof can answer a later goal than its own. A refinement and a second proof have goals of their own."""
+    return node.goal_hash if node.holes and attempt.rung != Rung.REFINER else attempt.goal_hash
+
+
+def _mark_of(attempt: Attempt) -> str:
+    """What it wrote, less the docstring, which a person may have edited since."""
+    return attempt.after.partition("-/")[2].lstrip() if attempt.after.startswith("/--") else attempt.after

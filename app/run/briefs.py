@@ -1,19 +1,21 @@
 """What each rung is told about its node."""
 
-import json
 from collections.abc import Iterator
 from itertools import chain, takewhile
 
 from ...agents.job import Brief, Item, Job, Model
 from ...core.agenda import Situation, Task
-from ...core.ladder import Outcome, Rung
+from ...core.attempt import Outcome, Rung
 from ...core.node import Node, Status
+from ...core.note import REVISION_REASONS, NoteKind
 from ...core.text import clip
+from ...lean.checker.requests import PrintSignatures
+from ...lean.project.names import unread_words
 from ...lean.project.snapshot import LISTED
 from ...lean.proving.automation import Lemmas
 from ...lean.proving.candidates import Constraints
 from ..project.project import Project
-from ..revisions import fills, plans
+from ..revisions import disproofs, fills
 
 # Characters of definitions, and how many of the project's other theorems, a model is shown.
 DEFINITIONS, KNOWN = 40_000, 25
@@ -85,10 +87,10 @@ def _lemmas(project: Project, node: Node, banned: dict[str, str], unproved: list
 def _history(project: Project, node: Node) -> tuple[str, ...]:
     told: list[str] = []
     for attempt in project.history.of(node.name):
-        leads = "\n\n".join(json.loads(attempt.leads))
-        if attempt.outcome == Outcome.REFUTED and attempt.question == node.question:
+        leads = "\n\n".join(attempt.leads)
+        if attempt.outcome == Outcome.REFUTED and attempt.goal_hash == node.goal_hash:
             told.append(f"The statement is refuted, by a disproof that Lean has checked: {attempt.diagnosis}")
-        elif attempt.outcome == Outcome.FAILED and (Rung(attempt.rung).paid or leads):
+        elif attempt.outcome == Outcome.FAILED and (attempt.rung.paid or leads):
             who = "first attempt" if attempt.rung == Rung.DIRECT else attempt.rung
             suggested = f"\nIt suggests these lemmas:\n```lean\n{clip(leads, 2500)}\n```" if leads else ""
             told.append(f"The {who} ended with: {clip(attempt.diagnosis, 2500)}{suggested}")
@@ -96,7 +98,7 @@ def _history(project: Project, node: Node) -> tuple[str, ...]:
 
 
 async def brief(project: Project, situation: Situation, task: Task, banned: dict[str, str]) -> Brief:
-    blueprint, history, node = project.blueprint, project.history, project.blueprint[task.node]
+    blueprint, notes, node = project.blueprint, project.store.notes, project.blueprint[task.node]
     source = project.snapshot.origin(node.name).module.source
     plan = blueprint.ordered(situation.plan(node.name)) if task.rung == Rung.REFINER else []
     parents = [blueprint[name] for name in blueprint.parents(node.name) if blueprint[name].kind == "theorem"]
@@ -109,10 +111,8 @@ async def brief(project: Project, situation: Situation, task: Task, banned: dict
     )
     shown = [*parents, *known[:KNOWN]]
     # Lean's own rendering has the section variables that the text lacks.
-    reply = await project.client(node.name)(
-        "signatures", 60, {"text": "", "names": [n.lean_name for n in shown]}
-    )
-    signatures = dict(zip((n.name for n in shown), reply["signatures"], strict=True))
+    reply = await project.client(node.name)(PrintSignatures(names=[n.lean_name for n in shown]))
+    signatures = dict(zip((n.name for n in shown), reply.signatures, strict=True))
 
     def stated(other: Node) -> Item:
         text = f"theorem {signatures[other.name]}" if signatures[other.name] else other.statement
@@ -149,14 +149,14 @@ async def brief(project: Project, situation: Situation, task: Task, banned: dict
         for each in (source, *(m.source for m in source.visible.values()))
         for name in each.header.imports
     }
-    sketches = [f"The plan's sketch: {note.text}" for note in history.notes(node.name, "sketch")[-1:]]
+    sketches = [f"The plan's sketch: {note.text}" for note in notes.of(node.name, NoteKind.SKETCH)[-1:]]
     sketches += (
         [f"The blueprint says: {clip(node.prose, 4000)}"]
         if node.prose and node.prose[:20] not in node.text and not alone
         else []
     )
     sketches += [f"The blueprint's proof: {clip(node.sketch, 12_000)}"] if node.sketch else []
-    hints = [note.text for other in plan or [node] for note in history.notes(other.name, "hint")]
+    hints = [note.text for other in plan or [node] for note in notes.of(other.name, NoteKind.HINT)]
     return Brief(
         node.name,
         lean=project.workspace.launcher.toolchain.version,
@@ -169,16 +169,21 @@ async def brief(project: Project, situation: Situation, task: Task, banned: dict
         hints=(*sketches, *(f"From the operator: {hint}" for hint in hints)),
         history=_history(project, node),
         advice=tuple(
-            f"{'Question' if note.kind == 'question' else 'You'}: {note.text}"
-            for note in history.notes(node.name, "question", "advice")[-12:]
+            f"{'Question' if note.kind == NoteKind.QUESTION else 'You'}: {note.text}"
+            for note in notes.of(node.name, NoteKind.QUESTION, NoteKind.ADVICE, last=12)
         ),
-        source=next((note.text for note in reversed(history.notes(node.name, "source"))), ""),
+        source=next(
+            (note.text for note in notes.of(node.name, NoteKind.SOURCE, last=1)),
+            project.store.papers.source(node.name),
+        ),
         plan=tuple(map(planned, plan)),
-        rounds=tuple(
-            f"{note.kind}: {note.text}"
-            for note in history.notes(node.name, "drift", "source gap", "too hard")
-        ),
+        rounds=tuple(f"{note.kind}: {note.text}" for note in notes.of(node.name, *REVISION_REASONS)),
     )
+
+
+def _taken(project: Project) -> tuple[str, ...]:
+    """The names that a discovered lemma may not have. Such a name is always of several words."""
+    return *project.blueprint.nodes, *(word for word in unread_words(project.workspace.graph) if "_" in word)
 
 
 async def job(
@@ -186,18 +191,18 @@ async def job(
 ) -> Job:
     settings, node = project.settings, project.blueprint[task.node]
     agreed, pending = constraints(project, situation, task), _unproved(project, situation, node.name)
-    unproved = {other.lean_name: plans.UNPROVED for other in pending}
+    unproved = {other.lean_name: disproofs.UNPROVED for other in pending}
     seconds = (
         min(settings.search_seconds, seconds_left - 3)
         if task.rung == Rung.SEARCH
         else settings.automation_seconds
     )
-    negation = "" if task.without else plans.negation(project.snapshot, node.name, unproved)
+    negation = "" if task.without else disproofs.negation(project.snapshot, node.name, unproved)
     lemmas = _lemmas(project, node, agreed.banned, pending)
     if task.rung.paid:
         told = await brief(project, situation, task, agreed.banned)
     else:
-        told = Brief(node.name, taken=tuple(project.blueprint.nodes) if task.rung == Rung.SEARCH else ())
+        told = Brief(node.name, taken=_taken(project) if task.rung == Rung.SEARCH else ())
     return Job(
         task.rung,
         told,

@@ -4,13 +4,13 @@ import asyncio
 import math
 import random
 import time
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
-from ...core.budget import Allowance, Quote
+from ...agents.protocol import Grant, Reserve
+from ...core.attempt import Attempt
+from ...core.budget import Allowance, CommandLimits, Payer, Quote, Spend, Usage
 from ...core.errors import Problem
 from ...store.store import Store
-from ...store.tables import Attempt, Spend
 from ..project.settings import Settings
 
 # Rather than start with less room than this for its reply, a request waits for others to settle.
@@ -53,11 +53,27 @@ def require_limit(settings: Settings, models: set[str]) -> None:
         )
 
 
+class CommandBudget:
+    """What one command may spend on the attempts that it starts. The run's budget holds for those too."""
+
+    def __init__(self, limits: CommandLimits | None = None) -> None:
+        self.limits = limits = limits or CommandLimits()
+        self.dollars = Allowance(math.inf if limits.budget is None else limits.budget)
+        self.tokens = Allowance(limits.token_limit or math.inf)
+
+
+@dataclass(frozen=True)
+class Funds:
+    """What one attempt's requests are paid from, besides the run's budget."""
+
+    node: Allowance
+    command: CommandBudget = field(default_factory=CommandBudget)
+
+
 @dataclass(frozen=True)
 class _Hold:
     spend: Spend
-    node: Allowance
-    dollars: float
+    funds: Funds
     tokens: int
 
 
@@ -65,7 +81,9 @@ class Budget:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store = store
         self._lifetime = (
-            math.inf if settings.lifetime_budget is None else settings.lifetime_budget - store.spent()
+            math.inf
+            if settings.lifetime_budget is None
+            else settings.lifetime_budget - store.spending.total()
         )
         self.run = Allowance(min(settings.budget, self._lifetime))
         self.tokens = Allowance(settings.token_limit or math.inf)
@@ -75,9 +93,6 @@ class Budget:
         self.exhausted = False
         # Attempts that get no further request.
         self.halted: set[int] = set()
-
-    def is_paying(self, attempt: Attempt) -> bool:
-        return any(hold.spend.attempt == attempt.id for hold in self._holds.values())
 
     def set_budget(self, dollars: float) -> None:
         self.run.limit, self.exhausted = min(dollars, self._lifetime), False
@@ -89,9 +104,11 @@ class Budget:
             self._backoff = min(60.0, self._backoff * 2 or 0.5)
         self._resume_at = max(self._resume_at, time.monotonic() + (min(seconds, 600) or self._backoff))
 
-    async def reserve(
-        self, attempt: Attempt, node: Allowance, role: str, model: str, prompt_tokens: int, reply_tokens: int
-    ) -> dict[str, Any]:
+    def is_paying(self, attempt: int) -> bool:
+        return any(hold.spend.attempt == attempt for hold in self._holds.values())
+
+    async def reserve(self, attempt: Attempt, funds: Funds, asked: Reserve) -> Grant | Payer:
+        model, prompt_tokens, reply_tokens = asked.model, asked.prompt_tokens, asked.reply_tokens
         # Written to the cache is the dearest that a prompt can be, and a long one can be in a dearer tier.
         prompt = price(model, cache_write_tokens=prompt_tokens) or 0
         whole = price(model, 0, reply_tokens, 0, prompt_tokens) or 0
@@ -99,48 +116,58 @@ class Budget:
             Quote(prompt, (whole - prompt) / reply_tokens, reply_tokens),
             Quote(prompt_tokens, 1, reply_tokens),
         )
+        command = funds.command
         while True:
             while (wait := self._resume_at - time.monotonic()) > 0:
                 await asyncio.sleep(wait + random.random() / 4)
             if attempt.id in self.halted:
-                return {"denied": "run"}
-            own = dollars.affordable(node.room)
-            shared = min(dollars.affordable(self.run.room), tokens.affordable(self.tokens.room))
-            granted = min(own, shared)
-            others = (
-                self._holds if shared < own else [hold for hold in self._holds.values() if hold.node is node]
-            )
+                return Payer.RUN
+            rooms = {
+                Payer.COMMAND: min(
+                    dollars.affordable(command.dollars.room), tokens.affordable(command.tokens.room)
+                ),
+                Payer.RUN: min(dollars.affordable(self.run.room), tokens.affordable(self.tokens.room)),
+                Payer.NODE: dollars.affordable(funds.node.room),
+            }
+            payer, granted = min(rooms.items(), key=lambda room: room[1])
+            others = [
+                hold
+                for hold in self._holds.values()
+                if payer == Payer.RUN
+                or hold.funds is funds
+                or (payer == Payer.COMMAND and hold.funds.command is command)
+            ]
             if granted >= min(COMFORTABLE_REPLY, reply_tokens) or not others:
                 break
             self._settled.clear()
             await self._settled.wait()
         if not granted:
-            self.exhausted |= not shared
-            return {"denied": "node" if shared else "run"}
-        spend = Spend(
-            attempt=attempt.id, node=attempt.node, role=role, model=model, usd=dollars.cost(granted)
+            self.exhausted |= payer == Payer.RUN
+            return payer
+        spend = self._store.spending.reserve(
+            Spend(attempt.id, attempt.node, asked.role, model, dollars.cost(granted))
         )
-        self._store.save(spend)
-        hold = self._holds[spend.id] = _Hold(spend, node, spend.usd, prompt_tokens + granted)
-        self.run.held, node.held = self.run.held + hold.dollars, node.held + hold.dollars
-        self.tokens.held += hold.tokens
-        return {"id": spend.id, "tokens": granted}
+        hold = self._holds[spend.id] = _Hold(spend, funds, prompt_tokens + granted)
+        for allowance in (self.run, funds.node, command.dollars):
+            allowance.held += spend.usd
+        for allowance in (self.tokens, command.tokens):
+            allowance.held += hold.tokens
+        return Grant(spend.id, granted)
 
-    def settle(self, spend: int, usage: dict[str, int] | None, answered: bool = False) -> None:
+    def settle(self, spend: int, usage: Usage | None, answered: bool = False) -> None:
         """With no `usage`, what the request cost is unknown, and it counts in full."""
         hold = self._holds.pop(spend)
+        usd = hold.spend.usd if usage is None else price(hold.spend.model, **vars(usage)) or 0
         if usage is not None:
-            hold.spend.sqlmodel_update(
-                {**usage, "usd": price(hold.spend.model, **usage) or 0, "settled": True}
-            )
-            self._store.save(hold.spend)
-        self.run.settle(hold.dollars, hold.spend.usd)
-        hold.node.settle(hold.dollars, hold.spend.usd)
-        self.tokens.settle(hold.tokens, hold.tokens if usage is None else sum(usage.values()))
+            self._store.spending.settle(spend, usage, usd)
+        for allowance in (self.run, hold.funds.node, hold.funds.command.dollars):
+            allowance.settle(hold.spend.usd, usd)
+        for allowance in (self.tokens, hold.funds.command.tokens):
+            allowance.settle(hold.tokens, hold.tokens if usage is None else usage.tokens)
         self._backoff = 0 if answered else self._backoff
         self._settled.set()
 
-    def abandon(self, attempt: Attempt) -> None:
-        self.halted.discard(attempt.id)
-        for spend in [key for key, hold in self._holds.items() if hold.spend.attempt == attempt.id]:
+    def abandon(self, attempt: int) -> None:
+        self.halted.discard(attempt)
+        for spend in [key for key, hold in self._holds.items() if hold.spend.attempt == attempt]:
             self.settle(spend, None)

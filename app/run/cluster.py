@@ -2,26 +2,44 @@
 
 import asyncio
 import contextlib
-import json
 import logging
 import secrets
-from dataclasses import asdict
+from dataclasses import dataclass
 from typing import Any
 
-from ...agents.job import JOB, RESULT, Job, Result
+from ...agents.job import Result
+from ...agents.link import HungUp, Peer, Service
+from ...agents.protocol import PROVERS_CALLS, PerformJob
+from ...core.attempt import Outcome
 from ...core.errors import Problem
-from ...core.ladder import Outcome
 from ...core.text import checksum
-from ...lean.project import source
 from ...lean.project.lakefile import lakefile
+from ...lean.runtime.files import read_text
 from ...lean.runtime.toolchain import pinned
 from ..project.project import Project
 from . import cluster_worker
-from .cluster_worker import JobSources, dask
-from .local import Counterpart, answered
+from .cluster_worker import PULSE, PULSE_SECONDS, STOP, FetchTexts, JobSources, PerformRemotely, dask
 
 TLS_HINT = "Check the certificates that DASK_DISTRIBUTED__COMM__TLS__… name."
 RESUME = "Conversations are kept, and the next run carries on."
+
+
+@dataclass(frozen=True)
+class _WithTexts:
+    """The attempt's service, which also gives a worker the sources that it lacks."""
+
+    service: Service
+    texts: dict[str, str]
+
+    async def call(self, call: Any, /) -> Any:
+        return (
+            [self.texts[key] for key in call.hashes]
+            if isinstance(call, FetchTexts)
+            else await self.service.call(call)
+        )
+
+    def tell(self, kind: str, text: str, /) -> None:
+        self.service.tell(kind, text)
 
 
 class ClusterRunner:
@@ -60,24 +78,24 @@ class ClusterRunner:
         if unmanned and not told:
             self._project.say(f"The scheduler at {self._address} has no worker. Waiting for one.")
 
-    def _order(self, name: str) -> tuple[JobSources, dict[str, str]]:
-        """With the texts that it names, by their hashes."""
+    def _sources(self, name: str) -> tuple[JobSources, dict[str, str]]:
+        """What a worker needs to read the node, and the texts that this names, by their hashes."""
         project, root = self._project, self._project.location.root
         origin = project.snapshot.origin(name)
         texts = {
             module.file: module.source.raw
             for module in (*origin.module.source.visible.values(), origin.module)
         }
-        texts |= {file.name: source.read(file)} if (file := lakefile(root)) else {}
+        texts |= {file.name: read_text(file)} if (file := lakefile(root)) else {}
         texts |= {"lean-toolchain": pin} if (pin := pinned(root)) else {}
         files = {file: checksum(text) for file, text in texts.items()}
         identity = project.workspace.launcher.identity
-        order = JobSources(str(root), files, origin.module.file, origin.index, identity)
-        return order, {files[file]: text for file, text in texts.items()}
+        sources = JobSources(str(root), files, origin.module.file, origin.index, identity)
+        return sources, {files[file]: text for file, text in texts.items()}
 
-    async def perform(self, job: Job, journal: dict[str, Any], counterpart: Counterpart) -> Result:
+    async def perform(self, job: PerformJob, service: Service) -> Result:
         try:
-            return await self._perform(job, journal, counterpart)
+            return await self._perform(job, service)
         except OSError as error:
             # Dask's own errors have no number, unlike a full disk's.
             if error.errno:
@@ -86,63 +104,56 @@ class ClusterRunner:
                 Outcome.INTERRUPTED, fatal=f"The Dask scheduler at {self._address} is gone. {RESUME}"
             )
 
-    async def _perform(self, job: Job, journal: dict[str, Any], counterpart: Counterpart) -> Result:
-        order, texts = self._order(job.brief.name)
+    async def _perform(self, job: PerformJob, service: Service) -> Result:
+        sources, texts = self._sources(job.job.brief.name)
         client, channel = await self._connected(), f"formalize-{secrets.token_hex(8)}"
         up = await dask().Queue(channel, client=client)
         future = client.submit(cluster_worker.work, channel, key=channel)
+        # Each start of the task says hello with a queue of its own.
         down: list[Any] = []
+        outbox = asyncio.Queue[bytes]()
 
-        async def send(**message: object) -> None:
-            await down[0].put(json.dumps(message))
-
-        async def answer(call: dict[str, Any]) -> None:
-            if call["call"] == "texts":
-                await send(id=call["id"], value=[texts[key] for key in call["arguments"]["hashes"]])
-            else:
-                await send(**await answered(counterpart, call))
-
-        async def listen(group: asyncio.TaskGroup) -> Result:
+        async def send() -> None:
             while True:
                 try:
-                    message = json.loads(await up.get(timeout=cluster_worker.PULSE_SECONDS))
+                    line = await asyncio.wait_for(outbox.get(), PULSE_SECONDS)
+                except TimeoutError:
+                    line = PULSE
+                await down[0].put(line)
+
+        async def receive() -> bytes:
+            while not (sending and sending[0].done() and sending[0].result()):
+                try:
+                    line = await up.get(timeout=PULSE_SECONDS)
                 except TimeoutError:
                     if future.done():
-                        return Result(Outcome.UNDECIDED, f"its worker failed: {await future.exception()!r}")
+                        break
                     if not down:
                         await self._tell_if_unmanned(client)
                     continue
-                if "hello" in message:
-                    down.append(await dask().Queue(message["hello"], client=client))
-                    # Dask starts a task again when its worker is lost. The attempt then resumes as a new job.
-                    if len(down) > 1:
-                        return Result(Outcome.INTERRUPTED, "its worker was lost")
-                    await send(order=asdict(order), job=JOB.dump_python(job, mode="json"), journal=journal)
-                    calls.append(group.create_task(pulse()))
-                elif "note" in message:
-                    counterpart.note(message["note"], message["text"])
-                elif "call" in message:
-                    calls.append(group.create_task(answer(message)))
-                else:
-                    return RESULT.validate_python(message["result"])
+                if isinstance(line, bytes):
+                    return line
+                down.append(await dask().Queue(line, client=client))
+                if len(down) > 1:
+                    break
+                sending.append(asyncio.create_task(send()))
+            return b""
 
-        async def pulse() -> None:
-            while True:
-                await asyncio.sleep(cluster_worker.PULSE_SECONDS)
-                await send(pulse=True)
-
-        calls: list[asyncio.Task[None]] = []
+        sending: list[asyncio.Task[None]] = []
         try:
-            async with asyncio.TaskGroup() as group:
-                result = await listen(group)
-                for call in calls:
-                    call.cancel()
-            return result
-        except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
+            peer, calls = Peer(outbox.put_nowait, receive), (FetchTexts, *PROVERS_CALLS)
+            return await peer.call_serving(PerformRemotely(job, sources), _WithTexts(service, texts), calls)
+        except HungUp:
+            # Dask starts a task again when its worker is lost. The attempt then resumes as a new job.
+            if len(down) > 1:
+                return Result(Outcome.INTERRUPTED, "its worker was lost")
+            return Result(Outcome.UNDECIDED, f"its worker failed: {await future.exception()!r}")
         finally:
+            for task in sending:
+                task.cancel()
+            await asyncio.gather(*sending, return_exceptions=True)
             with contextlib.suppress(OSError):
                 for queue in down:
-                    await queue.put(json.dumps({"stop": True}))
+                    await queue.put(STOP)
                 await client.cancel(future)
                 up.close()

@@ -3,37 +3,28 @@
 import asyncio
 import contextlib
 import json
+import logging
 import os
 import socket
 import sys
-from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from ...agents import forkserver
-from ...agents.job import JOB, RESULT, Job, Result
-from ...agents.link import ERRORS, next_message
-from ...core.ladder import Outcome
+from ...agents.job import Result
+from ...agents.link import HungUp, Peer, Service, next_message
+from ...agents.protocol import PROVERS_CALLS, PerformJob
+from ...core.attempt import Outcome
 from ...lean.runtime.process import MAX_MESSAGE_BYTES, Child
 
-
-class Counterpart(Protocol):
-    def note(self, kind: str, text: str) -> None: ...
-    def method(self, name: str) -> Callable[..., Awaitable[Any]]: ...
+log = logging.getLogger(__name__)
 
 
 class Runner(Protocol):
     """Runs jobs, here or elsewhere. Cancelling `perform` ends the job."""
 
-    async def perform(self, job: Job, journal: dict[str, Any], counterpart: Counterpart) -> Result: ...
+    async def perform(self, job: PerformJob, service: Service) -> Result: ...
     async def close(self) -> None: ...
-
-
-async def answered(counterpart: Counterpart, call: dict[str, Any]) -> dict[str, Any]:
-    try:
-        return {"id": call["id"], "value": await counterpart.method(call["call"])(**call["arguments"])}
-    except tuple(ERRORS.values()) as error:
-        return {"id": call["id"], "error": type(error).__name__, "text": str(error)}
 
 
 Line = tuple[asyncio.StreamReader, asyncio.StreamWriter]
@@ -42,8 +33,8 @@ Line = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 class LocalRunner:
     """Has provers forked as they are needed, and keeps idle ones. A prover ends when its line is closed."""
 
-    def __init__(self, log: Path, secrets: list[str]) -> None:
-        self._log = log
+    def __init__(self, folder: Path, secrets: list[str]) -> None:
+        self._folder = folder
         self._secrets = [json.dumps(secret)[1:-1].encode() for secret in secrets]
         self._idle: dict[bytes, list[Line]] = {}
         # One that was killed stays until the end, since its provers are in its process group and work on.
@@ -55,10 +46,10 @@ class LocalRunner:
             while lines:
                 lines.pop()[1].close()
         while self._forkservers:
-            child, orders, logging = self._forkservers.pop()
+            child, orders, reading = self._forkservers.pop()
             orders.close()
             await child.close()
-            await logging
+            await reading
 
     async def _orders(self) -> socket.socket:
         async with self._starting:
@@ -67,14 +58,13 @@ class LocalRunner:
                 command = [sys.executable, "-P", "-m", forkserver.__name__]
                 ours, theirs = socket.socketpair()
                 with theirs:
-                    child = await Child.start(command, os.environ, self._log.parent, stdin=theirs.fileno())
+                    child = await Child.start(command, os.environ, self._folder, stdin=theirs.fileno())
                 self._forkservers.append((child, ours, asyncio.create_task(self._keep_log(child))))
         return self._forkservers[-1][1]
 
     async def _keep_log(self, child: Child) -> None:
         async for line in child.stdout:
-            with contextlib.suppress(OSError), self._log.open("ab") as log:
-                log.write(self._struck(line))
+            log.error("A prover says: %s", self._struck(line).decode(errors="replace").rstrip())
 
     async def _line(self, kind: bytes) -> Line:
         idle = self._idle.setdefault(kind, [])
@@ -85,7 +75,7 @@ class LocalRunner:
             writer.close()
         orders = await self._orders()
         ours, theirs = socket.socketpair()
-        # If the nursery has just died, the line is simply dead too.
+        # If the fork server has just died, the line is simply dead too.
         with theirs, contextlib.suppress(ConnectionError):
             socket.send_fds(orders, [kind], [theirs.fileno()])
         return await asyncio.open_connection(sock=ours, limit=MAX_MESSAGE_BYTES)
@@ -95,36 +85,22 @@ class LocalRunner:
             line = line.replace(secret, b"[key]")
         return line
 
-    async def perform(self, job: Job, journal: dict[str, Any], counterpart: Counterpart) -> Result:
-        reader, writer = await self._line(kind := forkserver.kind(job))
+    async def perform(self, job: PerformJob, service: Service) -> Result:
+        reader, writer = await self._line(kind := forkserver.kind(job.job))
 
-        def send(**message: object) -> None:
+        def send(line: bytes) -> None:
             if not writer.is_closing():
-                writer.write(json.dumps(message).encode() + b"\n")
+                writer.write(line)
 
-        async def answer(message: dict[str, Any]) -> None:
-            send(**await answered(counterpart, message))
+        async def receive() -> bytes:
+            return self._struck(await next_message(reader))
 
-        result = None
-        send(job=JOB.dump_python(job, mode="json"), journal=journal)
         try:
-            async with asyncio.TaskGroup() as group:
-                calls: list[asyncio.Task[None]] = []
-                while result is None and (line := await next_message(reader)):
-                    if "note" in (message := json.loads(self._struck(line))):
-                        counterpart.note(message["note"], message["text"])
-                    elif "call" in message:
-                        calls = [call for call in calls if not call.done()]
-                        calls.append(group.create_task(answer(message)))
-                    else:
-                        result = RESULT.validate_python(message["result"])
-                for call in calls:
-                    call.cancel()
-        except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
-        finally:
-            if result:
-                self._idle[kind].append((reader, writer))
-            else:
-                writer.transport.abort()
-        return result or Result(Outcome.UNDECIDED, f"its prover ended unexpectedly (see {self._log})")
+            result = await Peer(send, receive).call_serving(job, service, PROVERS_CALLS)
+        except BaseException as error:
+            writer.transport.abort()
+            if not isinstance(error, HungUp):
+                raise
+            return Result(Outcome.UNDECIDED, "its prover ended unexpectedly (see .formalize/formalize.log)")
+        self._idle[kind].append((reader, writer))
+        return result

@@ -1,115 +1,90 @@
-"""A run from start to end: the supervisor with its watcher and its inbox of actions, then the audit."""
+"""The one run loop, behind `prove`, the dashboard and MCP: prove, audit at rest, and take back what fails to build."""
 
 import asyncio
-import gc
-from collections.abc import AsyncGenerator
-from contextlib import asynccontextmanager
-
-from sqlmodel import col
 
 from ...core.errors import Problem, Refused
-from ...core.ladder import Outcome
-from ...core.text import counted
-from ...store.tables import Revision
-from ..actions import queue
-from ..actions.control import audit
-from ..actions.undoing import undo
-from ..project.project import Project
-from ..project.watcher import watch
-from ..reports.report import REPORT, Report
-from .scope import Scope
+from ...core.report import Report
+from ...lean.runtime.program import Failure, Undecided
+from ..project.board import Board, audit_key
+from .auditing import audit_scope, has_goals, revert_disagreements
 from .supervisor import Supervisor
 
-REVERT_ROUNDS = 3
+# How many audits a run that is ending may begin.
+AUDIT_ROUNDS = 3
 
 
-@asynccontextmanager
-async def supervising(project: Project, scope: Scope, paused: bool = False) -> AsyncGenerator[Supervisor]:
-    # Each write makes an object for each command of its file. At Python's default, that sets off full collections.
-    gc.set_threshold(20_000)
-    supervisor = Supervisor(project, scope, paused)
-    services = [
-        asyncio.create_task(watch(project, supervisor.files_changed)),
-        asyncio.create_task(queue.serve(supervisor)),
-    ]
-    for service in services:
-        service.add_done_callback(supervisor.ended)
-    try:
-        yield supervisor
-    finally:
-        for service in services:
-            service.cancel()
-        await asyncio.gather(*services, return_exceptions=True)
-        await supervisor.close()
+class RunLoop:
+    def __init__(self, supervisor: Supervisor, attached: bool = False) -> None:
+        """While a dashboard or an agent is `attached`, the run stays at rest. Otherwise it ends there."""
+        self._supervisor, self._project, self.attached = supervisor, supervisor.project, attached
+        # A run that nobody watches ends with an audit of its own. Others make do with one that still holds.
+        self._afresh = not attached
+        self._report: Report | None = None
+        # The last board that was looked at, and the key of the last state that was audited.
+        self._looked: Board | None = None
+        self._audited = ""
 
+    async def run(self) -> Report | None:
+        """Returns its last audit, or None if there was nothing to audit."""
+        work = asyncio.create_task(self._supervisor.run())
+        steering = asyncio.create_task(self._steer())
+        try:
+            done, _ = await asyncio.wait([work, steering], return_when=asyncio.FIRST_COMPLETED)
+            for task in done:
+                task.result()
+            return self._report
+        finally:
+            for task in (steering, work):
+                task.cancel()
+            await asyncio.gather(steering, work, return_exceptions=True)
 
-async def revert_disagreements(supervisor: Supervisor, report: Report) -> bool:
-    """Takes back each proof of ours that checked, but that the real build refuses."""
-    project, reverted = supervisor.project, False
-    blamed: dict[str, str] = {}
-    for file, line, message in report.audit.build_errors:
-        above = [node for node in project.blueprint.nodes.values() if node.file == file and node.line <= line]
-        if above and not (node := max(above, key=lambda node: node.line)).errors:
-            blamed[node.name] = message
-    for name, message in blamed.items():
-        node = project.blueprint.nodes.get(name)
-        users = (
-            [project.blueprint[user] for user in project.blueprint.users(name)]
-            if node and project.history.author(node)
-            else []
-        )
-        attempt = next(filter(None, (project.history.fill(each) for each in (node, *users) if each)), None)
-        if attempt and attempt.revision:
-            try:
-                await undo(supervisor, attempt.revision)
-            except (Refused, Problem):
+    async def _steer(self) -> None:
+        supervisor, rounds = self._supervisor, 0
+        while await supervisor.caught_up.wait():
+            if not supervisor.at_rest:
                 continue
-            project.store.change(
-                Revision, col(Revision.reverses) == attempt.revision, author="audit", kind="revert"
-            )
-            project.history.save(
-                attempt,
-                outcome=Outcome.FAILED,
-                found="",
-                after="",
-                diagnosis=f"the real build refused its proof: {message}",
-            )
-            project.say(f"! The real build refused the proof of {attempt.node}, so it was taken back.")
-            reverted = True
-    return reverted
+            ending = not self.attached or supervisor.out_of_time
+            if supervisor.obstacle:
+                if ending:
+                    raise Problem(supervisor.obstacle)
+            elif rounds < AUDIT_ROUNDS and self._is_due(ending):
+                rounds += ending
+                await self._audit(ending, patient=rounds == AUDIT_ROUNDS)
+            elif ending:
+                return
 
+    def _is_due(self, ending: bool) -> bool:
+        supervisor, store = self._supervisor, self._project.store
+        # The supervisor makes a new board at each step, so the same board means that nothing has happened.
+        if supervisor.board is self._looked:
+            return False
+        if not ending and any(map(supervisor.writer.is_being_edited, supervisor.editor.saved)):
+            return False
+        self._looked, key = supervisor.board, audit_key(store, supervisor.board)
+        if key == self._audited or (store.view.verdict(key) and not self._afresh):
+            return False
+        self._audited, self._report = key, None
+        return has_goals(supervisor)
 
-async def to_the_end(supervisor: Supervisor) -> Report | None:
-    """Proves and audits. None if nothing in scope has ever rested on a hole."""
-    project, report = supervisor.project, None
-    for _ in range(REVERT_ROUNDS):
-        await supervisor.run()
-        if fatal := supervisor.fatal or supervisor.unreadable:
-            raise Problem(fatal)
-        if not (supervisor.scope.goals(project, supervisor.worked) or project.targets.missing):
-            return None
-        await audit(supervisor)
-        report = REPORT.validate_json(project.store.recall("report") or "")
-        if not await revert_disagreements(supervisor, report):
-            break
-    return report
+    def _sources(self) -> list[str]:
+        return [module.source.key for module in self._project.snapshot.modules.values()]
 
-
-def opening(supervisor: Supervisor) -> list[str]:
-    project, settings = supervisor.project, supervisor.project.settings
-    nodes = [project.blueprint[name] for name in supervisor.scope.nodes(project)]
-    holes = sum(len(node.holes) for node in nodes)
-    if not holes:
-        return []
-    holed = counted(sum(bool(node.holes) for node in nodes), "declaration")
-    lines = [f"{counted(holes, 'hole')} in {holed} ({supervisor.scope.describe(project)})"]
-    if supervisor.has_model:
-        model = settings.roles()["prover"].name
-        lines.append(
-            f"Model {model}, {counted(settings.workers, 'prover')}, budget ${supervisor.budget.run.limit:.2f}"
-        )
-    elif settings.prover_command and settings.model != "none":
-        lines.append(f"The prover is {settings.prover_command[0]}, whose spending the budget does not cover.")
-    elif settings.model != "none":
-        lines.append("No API key is set (ANTHROPIC_API_KEY), so only automation runs.")
-    return lines
+    async def _audit(self, ending: bool, patient: bool) -> None:
+        """A save or a prover makes the audit that is under way worthless, so it is given up unless `patient`."""
+        supervisor, sources = self._supervisor, self._sources()
+        task = asyncio.create_task(audit_scope(supervisor))
+        try:
+            while not (await asyncio.wait([task], timeout=0.25))[0]:
+                if not patient and (supervisor.running or self._sources() != sources):
+                    self._audited, self._looked = "", None
+                    return
+            self._report = task.result()
+            if self._sources() == sources:
+                await revert_disagreements(supervisor, self._report)
+        except (Problem, Refused, Failure, Undecided) as error:
+            if ending:
+                raise
+            self._project.alert(f"The audit could not be done: {error}")
+        finally:
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)

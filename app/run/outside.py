@@ -5,17 +5,17 @@ import json
 import os
 import sys
 import tempfile
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from ...agents.job import Result
 from ...agents.link import Link
 from ...agents.loop import Agent, Done, Tool, render
+from ...agents.protocol import OfferProof, TakeHints
 from ...agents.roles.prover import Prover
 from ...agents.tools.lean_tools import LeanTools
+from ...core.attempt import Outcome
 from ...core.errors import Problem
-from ...core.ladder import Outcome
 from ...lean.proving.candidates import CandidateChecker
 from ...lean.proving.splice import Candidate
 from ...lean.runtime.process import Child
@@ -23,44 +23,29 @@ from .service import ProverService
 
 ENDINGS = {
     Outcome.WRITTEN: "It is proved, and written into the file.",
-    Outcome.FOUND: "It is proved. The write waits for the operator.",
+    Outcome.FOUND: "It is kept, and its write waits.",
     Outcome.REFUTED: "Lean has checked the disproof.",
 }
 
 
-class _Direct(Link):
-    """A line to a desk in the same process."""
-
-    def __init__(self, client: ProverService) -> None:
-        super().__init__(len)
-        self._desk = client
-
-    def note(self, kind: str, text: str) -> None:
-        if text:
-            self._desk.note(kind, self._desk.project.settings.without_secrets(text))
-
-    async def call(self, method: str, /, **arguments: object) -> Any:
-        return await self._desk.method(method)(**arguments)
-
-
 class OutsideAgent:
-    def __init__(self, client: ProverService) -> None:
-        self.client, self._link = client, _Direct(client)
-        job, link = client.job, self._link
+    def __init__(self, service: ProverService) -> None:
+        self.service, self._link = service, Link(service)
+        job, link = service.job, self._link
 
-        async def deliver(candidate: Candidate) -> str:
-            return await link.call("offer", candidate=asdict(candidate))
+        async def deliver(candidate: Candidate) -> Outcome:
+            return await link.call(OfferProof(candidate))
 
         prover = Prover(
             Agent(link, job),
-            LeanTools(link, job, CandidateChecker(link.client, job.skeleton, job.constraints), deliver),
+            LeanTools(link, job, CandidateChecker(link.call, job.skeleton, job.constraints), deliver),
         )
         self.tools: dict[str, Tool] = {tool.name: tool for tool in prover.tools(advisers=True)}
         # Its diagnosis, if it gave up.
         self.result: Result | None = None
 
     def task(self) -> tuple[str, str]:
-        job = self.client.job
+        job = self.service.job
         return render("prover", brief=job.brief, skeleton=job.skeleton, hint="", direct=False, allowed=0)
 
     async def use(self, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
@@ -70,13 +55,15 @@ class OutsideAgent:
         if isinstance(result, Done):
             self.result = result.value if isinstance(result.value, Result) else None
             result = "The diagnosis is recorded." if self.result else ENDINGS[Outcome(result.value)]
-        result += "".join(f"\n\nA hint from the operator: {hint}" for hint in await self.client.hints())
+        result += "".join(
+            f"\n\nA hint from the operator: {hint}" for hint in await self._link.call(TakeHints())
+        )
         self._link.note("error" if failed else "result", result)
         return result, failed
 
     async def by_command(self) -> Result:
         """Runs the user's `prover_command` in an empty folder, with the task on its standard input."""
-        project, name = self.client.project, self.client.attempt.node
+        project, name = self.service.project, self.service.attempt.node
         words = ["-P", "-m", "formalize.app", "mcp", str(project.location.root), "--node", name]
         ours = {
             key: value for key, value in os.environ.items() if key in ("FORMALIZE_CONFIG", "FORMALIZE_CACHE")
@@ -109,7 +96,7 @@ class OutsideAgent:
                 )
             finally:
                 await child.close()
-        if code and not self.result and self.client.attempt.outcome == Outcome.RUNNING:
+        if code and not self.result and self.service.outcome == Outcome.RUNNING:
             told = project.settings.without_secrets(last.strip())
             raise Problem(f"`prover_command` ({command[0]}) ended with status {code}: {told}")
         return self.result or Result(

@@ -1,158 +1,210 @@
-"""What the supervisor does for one prover when it asks. Nothing that a prover says is taken on trust."""
+"""What the supervisor does for one prover when it asks, wherever that prover runs. Nothing that it says is trusted."""
 
-import json
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
+from ...agents import protocol
 from ...agents.job import Job
-from ...core.budget import Allowance
+from ...core.attempt import Attempt, Outcome, Trace
+from ...core.budget import Payer
+from ...core.calls import Answer, Call, Handlers
 from ...core.errors import Refused
-from ...core.ladder import Outcome
+from ...core.hit import Hit
+from ...core.node import Node
+from ...core.note import Note, NoteKind
+from ...core.proposal import ProposalKind
+from ...core.revision import RevisionKind
 from ...core.text import clip
 from ...lean import search as library
+from ...lean.checker.requests import CheckerClient, CommandRequest
 from ...lean.proving.candidates import CandidateChecker
-from ...lean.runtime.program import Reply as LeanReply
-from ...store.tables import Attempt, Reply, Trace
-from ..revisions import plans, statements
-from ..revisions.fills import CANDIDATE
-from .budget import Budget
-from .results import Notes, Scribe
+from ...lean.runtime.program import Undecided
+from ..revisions import disproofs, plans, statements
+from ..revisions.editor import Editor, Unreadable
+from ..revisions.rewrite import Rewrite
+from .attempts import Attempts
+from .budget import Budget, Funds
+from .writer import ResultWriter
 
 MAX_TRACE_CHARACTERS = 20_000
 
 
-class ProverService:
-    """Its coroutines are the methods that a prover can call."""
+@dataclass(frozen=True)
+class Owners:
+    """The owners of what a prover's calls can change."""
+
+    editor: Editor
+    attempts: Attempts
+    writer: ResultWriter
+    budget: Budget
+
+
+class AttemptService:
+    """Answers the calls that every kind of attempt makes: for Lean, for money, and for the library."""
 
     def __init__(
-        self, scribe: Scribe, budget: Budget, attempt: Attempt, job: Job, allowance: Allowance
+        self, owners: Owners, attempt: Attempt, funds: Funds, client: CheckerClient, more: Handlers
     ) -> None:
-        self.project, self._scribe, self._budget = scribe.project, scribe, budget
-        self.attempt, self.job, self._allowance = attempt, job, allowance
-        self._lean = self.project.client(attempt.node)
-        self._hinted = {
-            note.id for note in self.project.history.notes(attempt.node, "hint") if note.at < attempt.started
+        self.project, self.attempt = owners.editor.project, attempt
+        self._owners, self._funds, self._client = owners, funds, client
+        self._handlers: Handlers = {
+            protocol.Reserve: self._reserve,
+            protocol.Settle: self._settle,
+            protocol.SlowDown: self._slow_down,
+            protocol.FindInLibrary: self._search,
+            protocol.FindNearest: self._nearest,
+            **more,
         }
 
-    def method(self, name: str) -> Callable[..., Awaitable[Any]]:
-        return getattr(self, name)
+    async def call(self, call: Call[Answer], /) -> Answer:
+        if isinstance(call, CommandRequest):
+            return await self._client(call)
+        return await self._handlers[type(call)](call)
 
-    def note(self, kind: str, text: str) -> None:
-        text = clip(text, MAX_TRACE_CHARACTERS).encode(errors="replace").decode()
-        self.project.store.save(Trace(attempt=self.attempt.id, kind=kind, text=text))
+    def tell(self, kind: str, text: str, /) -> None:
+        text = clip(self.project.settings.without_secrets(text), MAX_TRACE_CHARACTERS)
+        self.project.store.traces.add(Trace(self.attempt.id, kind, text.encode(errors="replace").decode()))
 
-    async def lean(self, op: str, seconds: float, arguments: dict[str, object]) -> LeanReply:
-        return await self._lean(op, seconds, arguments)
+    async def _reserve(self, call: protocol.Reserve) -> protocol.Grant | Payer:
+        return await self._owners.budget.reserve(self.attempt, self._funds, call)
 
-    async def reserve(self, role: str, model: str, prompt_tokens: int, reply_tokens: int) -> dict[str, Any]:
-        return await self._budget.reserve(
-            self.attempt, self._allowance, role, model, prompt_tokens, reply_tokens
-        )
+    async def _settle(self, call: protocol.Settle) -> None:
+        with self.project.store.transaction():
+            if call.reply:
+                self.project.store.attempts.keep_reply(self.attempt.id, call.turn, call.reply)
+            self._owners.budget.settle(call.spend, call.usage, answered=bool(call.reply))
 
-    async def settle(self, spend: int, usage: dict[str, int], turn: str, reply: object) -> None:
-        if reply:
-            self.project.store.put(
-                Reply, [{"attempt": self.attempt.id, "turn": turn, "value": json.dumps(reply)}]
-            )
-        self._budget.settle(spend, usage, answered=bool(reply))
+    async def _slow_down(self, call: protocol.SlowDown) -> None:
+        self._owners.budget.slow_down(call.seconds)
 
-    async def slow_down(self, seconds: float) -> None:
-        self._budget.slow_down(seconds)
+    async def _search(self, call: protocol.FindInLibrary) -> list[Hit]:
+        return await library.search(self.project.workspace, self.project.snapshot, call.query, call.limit)
 
-    async def hints(self) -> list[str]:
-        fresh = [
-            note
-            for note in self.project.history.notes(self.attempt.node, "hint")
-            if note.id not in self._hinted
-        ]
+    async def _nearest(self, call: protocol.FindNearest) -> list[tuple[str, str]]:
+        return await library.nearest_names(self.project.workspace, self.project.snapshot, call.name)
+
+
+class ProverService(AttemptService):
+    """Adds the calls about a node. `goal` is that node as the job describes it."""
+
+    def __init__(self, owners: Owners, attempt: Attempt, funds: Funds, goal: Node, job: Job) -> None:
+        handlers: Handlers = {
+            protocol.TakeHints: self._hints,
+            protocol.KeepNote: self._keep,
+            protocol.OfferProof: self._offer_proof,
+            protocol.OfferDisproof: self._offer_disproof,
+            protocol.ReviewPlan: self._review_plan,
+            protocol.OfferPlan: self._offer_plan,
+            protocol.ProposeStatement: self._propose_statement,
+            protocol.RequestImport: self._propose_import,
+        }
+        super().__init__(owners, attempt, funds, owners.editor.project.client(goal.name), handlers)
+        self.job, self._goal = job, goal
+        self._hinted = {note.id for note in self._notes(NoteKind.HINT) if note.at < attempt.started}
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.project.history[self.attempt.id].outcome
+
+    def _notes(self, kind: NoteKind) -> list[Note]:
+        return self.project.store.notes.of(self._goal.name, kind)
+
+    def _require_open(self) -> None:
+        if self.outcome not in (Outcome.RUNNING, Outcome.ANSWERED):
+            raise Refused(f"This attempt has ended: it is {self.outcome}.")
+
+    async def _hints(self, _: protocol.TakeHints) -> list[str]:
+        fresh = [note for note in self._notes(NoteKind.HINT) if note.id not in self._hinted]
         self._hinted |= {note.id for note in fresh}
         for note in fresh:
-            self.note("hint", note.text)
+            self.tell("hint", note.text)
         return [note.text for note in fresh]
 
-    async def keep(self, kind: str, text: str) -> None:
+    async def _keep(self, call: protocol.KeepNote) -> None:
         # A resumed attempt says again what it said before.
-        if all(
-            note.text != text or note.at < self.attempt.started
-            for note in self.project.history.notes(self.attempt.node, kind)
-        ):
-            self.project.history.note(self.attempt.node, kind, text.encode(errors="replace").decode())
+        if all(note.text != call.text or note.at < self.attempt.started for note in self._notes(call.kind)):
+            self.project.store.notes.add(Note(self._goal.name, call.kind, call.text))
 
-    async def offer(self, candidate: object) -> str:
-        return await self._scribe.proof(
-            self.attempt, self.job.skeleton, CANDIDATE.validate_python(candidate), self.job.constraints
+    async def _offer_proof(self, call: protocol.OfferProof) -> Outcome:
+        self._require_open()
+        writer, attempt, candidate = self._owners.writer, self.attempt, call.candidate
+        return await writer.offer(
+            attempt, candidate, writer.proof(attempt, self._goal, candidate, self.job.constraints)
         )
 
-    async def refute(self, candidate: object, counterexample: str) -> str:
-        project, name = self.project, self.attempt.node
-        banned = plans.unproved(project, project.snapshot)
-        if not (negation := plans.negation(project.snapshot, name, banned)):
+    async def _offer_plan(self, call: protocol.OfferPlan) -> Outcome:
+        self._require_open()
+        writer = self._owners.writer
+        return await writer.offer(self.attempt, call.plan, writer.plan(self.attempt, self._goal, call.plan))
+
+    async def _offer_disproof(self, call: protocol.OfferDisproof) -> Outcome:
+        project, snapshot = self.project, self.project.snapshot
+        node, banned = snapshot.blueprint.nodes.get(self._goal.name), disproofs.unproved(project, snapshot)
+        if not node or node.goal_hash != self._goal.goal_hash:
+            raise Refused("The statement has changed meanwhile.")
+        if not (negation := disproofs.negation(snapshot, node.name, banned)):
             raise Refused("This statement cannot be disproved.")
+        constraints = replace(self.job.constraints, banned=banned)
         checker = await CandidateChecker.for_text(
-            self._lean, negation, replace(self.job.constraints, banned=banned), after=True
+            project.client(node.name, snapshot), negation, constraints, after=True
         )
-        outcome = await checker.check(CANDIDATE.validate_python(candidate))
-        if not outcome.closes or outcome.report.holes:
-            raise Refused("\n".join(outcome.errors) or "The disproof has a `sorry`.")
-        told = (
-            f"false for {counterexample.strip()}"
-            if counterexample.strip()
-            else "Lean has checked its negation"
-        )
-        project.history.save(
-            self.attempt, outcome=Outcome.REFUTED, found=outcome.spliced.text, diagnosis=clip(told, 600)
+        result = await checker.check(call.candidate)
+        if result.undecided:
+            raise Undecided(result.undecided)
+        if not result.closes or result.report.holes:
+            raise Refused("\n".join(result.errors) or "The disproof has a `sorry`.")
+        self._require_open()
+        self._owners.attempts.refute(
+            self.attempt.id, result.spliced.text, clip(call.counterexample.strip(), 600)
         )
         return Outcome.REFUTED
 
-    async def review(self, draft: object) -> None:
-        """The mechanical checks, and a search for counterexamples to each new lemma."""
-        project, root, parsed = self.project, self.attempt.node, plans.DRAFT.validate_python(draft)
-        if any(
-            note.text == parsed.fingerprint and note.at > self._retried()
-            for note in project.history.notes(root, "plan")
-        ):
+    def _root(self) -> str:
+        if self._goal.name not in self.project.blueprint:
+            raise Refused(f"{self._goal.name} is no longer in the file.")
+        return self._goal.name
+
+    async def _review_plan(self, call: protocol.ReviewPlan) -> None:
+        project, draft = self.project, call.draft
+        retried = project.store.settings.of(self._goal.name).retried
+        if any(note.text == draft.fingerprint and note.at > retried for note in self._notes(NoteKind.PLAN)):
             raise Refused("This plan has been tried, and it failed. Change a statement, or add a step.")
-        async with project.lock:
-            rewrite = await plans.rewrite_for(project, root, parsed, self.attempt.rung, "plan")
+        rewrite = await self._preview(
+            lambda: plans.rewrite_for(project, self._root(), draft, self.attempt.rung, RevisionKind.PLAN)
+        )
         old, new = rewrite.before.blueprint, rewrite.after.blueprint
-        if not rewrite.files and not rewrite.reopened:
+        if not rewrite.files and not rewrite.records.reopened:
             raise Refused("This changes nothing.")
         fresh = [
             n
             for n, node in new.nodes.items()
             if node.holes and (n not in old or old[n].type_hash != node.type_hash)
         ]
-        if false := await plans.counterexamples(project, rewrite.after, fresh):
-            raise Refused(
-                "\n".join(
-                    f"`{n}` is false{f' for {why}' if why else ''}. Lean has checked that."
-                    for n, why in false.items()
-                )
+        if false := await disproofs.counterexamples(project, rewrite.after, fresh):
+            raise Refused(disproofs.falsehoods(false))
+
+    async def _preview(self, make: Callable[[], Awaitable[Rewrite]]) -> Rewrite:
+        try:
+            return await self._owners.editor.apply(make, dry=True)
+        except Unreadable as problem:
+            raise Undecided(str(problem)) from None
+
+    async def _propose_statement(self, call: protocol.ProposeStatement) -> None:
+        async def make() -> Rewrite:
+            name = statements.within_reach(self.project, self._goal.name, call.node)
+            return await statements.restate(
+                self.project, name, call.signature, self.attempt.rung, trusted=False
             )
 
-    def _retried(self) -> float:
-        return max((note.at for note in self.project.history.notes(self.attempt.node, "retry")), default=0)
+        rewrite = await self._preview(make)
+        self._owners.editor.proposals.propose(
+            rewrite, ProposalKind.STATEMENT, call.reason, self.attempt.id, call.signature
+        )
 
-    async def adopt(self, draft: object, notes: Notes) -> str:
-        return await self._scribe.plan(self.attempt, plans.DRAFT.validate_python(draft), notes)
-
-    async def propose(self, node: str, signature: str, reason: str) -> None:
-        async with self.project.lock:
-            name = statements.within_reach(self.project, self.attempt.node, node)
-            rewrite = await statements.restate(
-                self.project, name, signature, self.attempt.rung, trusted=False
-            )
-            self._scribe.propose(rewrite, "statement", reason, signature, self.attempt)
-
-    async def search(self, query: str, limit: int) -> list[dict[str, object]]:
-        hits = await library.search(self.project.workspace, self.project.snapshot, query, limit)
-        return [asdict(hit) for hit in hits]
-
-    async def nearest(self, name: str) -> list[tuple[str, str]]:
-        return await library.nearest_names(self.project.workspace, self.project.snapshot, name)
-
-    async def propose_import(self, module: str, reason: str) -> None:
-        async with self.project.lock:
-            rewrite = await statements.with_import(self.project, self.attempt.node, module, self.attempt.rung)
-            self._scribe.propose(rewrite, "import", reason, module, self.attempt)
+    async def _propose_import(self, call: protocol.RequestImport) -> None:
+        rewrite = await self._preview(
+            lambda: statements.with_import(self.project, self._root(), call.module, self.attempt.rung)
+        )
+        self._owners.editor.proposals.propose(
+            rewrite, ProposalKind.IMPORT, call.reason, self.attempt.id, call.module
+        )

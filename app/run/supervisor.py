@@ -1,88 +1,85 @@
 """Keeps provers at work on the blueprint. It has no user interface."""
 
 import asyncio
-import contextlib
 import math
 import time
-from collections import Counter
-from collections.abc import Coroutine
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Coroutine
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from ...agents.job import Result
 from ...core.agenda import Memory, Situation, Task, agenda
-from ...core.board import Activity, Run
+from ...core.attempt import Attempt, Outcome, Rung
+from ...core.board import Activity, Phase, Run
+from ...core.budget import CommandLimits
 from ...core.errors import Problem, Refused
-from ...core.ladder import Outcome, Rung
-from ...core.node import Status
+from ...core.node import Node, Status
 from ...core.standings import Standing
 from ...lean.runtime.program import Failure, Undecided
-from ...store.tables import Attempt
-from ..project.board import Board, Publisher, announce
-from ..project.project import Project
-from ..revisions.rewrite import Rewrite
+from ..project.board import Board, Publisher
+from ..revisions.editor import Editor, Unreadable
 from .attempts import Attempts
 from .budget import Budget, require_limit
-from .local import LocalRunner, Runner
-from .results import Scribe
+from .jobs import Assignment, Jobs
 from .scope import Scope
-
-# How often a node may be left undecided in one run before it is left alone.
-UNDECIDED_LIMIT = 3
+from .service import Owners
+from .setbacks import Setbacks
+from .writer import ResultWriter
 
 
 @dataclass(frozen=True)
 class Running:
     task: Task
     attempt: Attempt
-    # The node as it was asked about, and the nodes that nothing else may work on meanwhile.
-    state: str
+    # The node as it was when the attempt began, and the nodes that nothing else may work on meanwhile.
+    goal: Node
     claims: frozenset[str]
     work: asyncio.Task[Result]
 
 
 class Supervisor:
-    def __init__(self, project: Project, scope: Scope, paused: bool = False) -> None:
-        self.project, self.scope, self.paused = project, scope, paused
-        settings = project.settings
-        self.budget = Budget(project.store, settings)
-        self.scribe = Scribe(project, self._written, self.files_changed)
-        self._provers: Runner = LocalRunner(project.location.state / "provers.log", settings.secrets())
-        if settings.cluster:
-            from .cluster import ClusterRunner
-
-            self._provers = ClusterRunner(project, settings.cluster)
+    def __init__(self, editor: Editor, attempts: Attempts, scope: Scope, paused: bool = False) -> None:
+        self.project, self.editor, self.attempts = editor.project, editor, attempts
+        self.scope, self.paused = scope, paused
+        project, settings = self.project, self.project.settings
+        self.budget, self.writer = Budget(project.store, settings), ResultWriter(editor, attempts)
         self._deadline = time.monotonic() + settings.time_limit if settings.time_limit else math.inf
-        self.attempts = Attempts(
-            self.scribe, self.budget, self._provers, lambda: self._deadline - time.monotonic()
+        self.jobs = Jobs(
+            Owners(editor, attempts, self.writer, self.budget), lambda: self._deadline - time.monotonic()
         )
-        self._publisher = Publisher(project.store)
+        self.setbacks, self._publisher = Setbacks(project), Publisher(project.store)
         self.running: dict[int, Running] = {}
         self._chores: set[asyncio.Task[None]] = set()
-        self._undecided: Counter[str] = Counter()
         self._wake = asyncio.Event()
+        # It is set, and cleared again, each time that the supervisor has caught up with all that happened.
+        self.caught_up = asyncio.Event()
+        editor.on_change = self.wake
         self._files_changed = self._reading = False
         self._failure: BaseException | None = None
         self.has_model = bool(settings.roles())
-        # Why the model, or the files, cannot be used for now.
-        self.fatal = self.unreadable = ""
-        self.phase = ""
+        # Why the model cannot be used for now.
+        self.fatal = ""
+        self.auditing = self.cut_short = self._stopped = False
         # Every node in scope that has had a hole during this run.
         self.worked: set[str] = set()
         self.board, self._memory = Board(), Memory()
         # Whether anything is being done, or could be.
         self._has_work = False
 
-    def require_model(self) -> None:
-        project, settings = self.project, self.project.settings
-        if not self.has_model:
-            cause = "this run has `--model none`" if settings.model == "none" else "set ANTHROPIC_API_KEY"
+    def require_model(self, limits: CommandLimits | None = None) -> None:
+        settings = self.project.settings.within(limits or CommandLimits())
+        if not (roles := settings.roles()):
+            whose = "command" if limits and limits.model else "run"
+            cause = (
+                f"this {whose} has `--model none`" if settings.model == "none" else "set ANTHROPIC_API_KEY"
+            )
             raise Problem(f"That needs a model: {cause}.")
-        project.workspace.launcher.sandbox.require("Lean text from a model", settings.unsandboxed)
-        require_limit(settings, {model.name for model in settings.roles().values()})
+        self.project.workspace.launcher.sandbox.require("Lean text from a model", settings.unsandboxed)
+        require_limit(settings, {model.name for model in roles.values()})
 
     def require_provers(self) -> None:
-        """Before a run starts."""
+        """Raises `Problem` if the run could not use the provers that it has been given."""
         settings = self.project.settings
         if self.has_model:
             self.require_model()
@@ -107,26 +104,24 @@ class Supervisor:
             self._failure = self._failure or failure
         self.wake()
 
-    def _written(self, rewrite: Rewrite) -> None:
-        self.project.say(f"✓ {rewrite.summary} ({rewrite.author})")
-        self.wake()
-
     def situation(self) -> Situation:
         project, blueprint = self.project, self.project.blueprint
-        working = [each for each in self.running.values() if each.task.rung != Rung.PARTNER]
+        working = [
+            each
+            for each in self.running.values()
+            if each.task.rung != Rung.PARTNER and not self._outdated(each)
+        ]
         live = {each.task.node: Standing(Status.PROVING, each.task.rung) for each in working}
-        held = {
-            p.node: Standing(Status.OPEN, f"its {p.kind} is {p.reason}")
-            for p in self.scribe.waiting
-            if p.kind in ("proof", "plan")
-        }
+        waiting = self.editor.proposals.waiting
+        held = {p.node: Standing(Status.OPEN, f"its {p.kind} is {p.reason}") for p in waiting if p.is_write}
         scope = self.scope.work(project)
         self.worked |= scope & blueprint.holed
+        self.setbacks.look_at_files()
         # The declarations of a mutual block share their holes, so one of them stands for all.
         aside = {name for group in project.snapshot.groups for name in [n for n in group if n in scope][1:]}
-        aside |= {name for name, count in self._undecided.items() if count >= UNDECIDED_LIMIT}
+        aside |= {node.name for node in self.setbacks.unwritable()}
         return Situation(
-            project.standings(held | live),
+            project.standings(self.setbacks.marks() | held | live),
             project.history.tried,
             project.history.authors(blueprint),
             scope - aside if aside else scope,
@@ -136,33 +131,38 @@ class Supervisor:
             project.settings.rounds,
             bool(project.settings.prover_command) and project.settings.model != "none",
             self._memory,
+            self.setbacks.skipped,
         )
 
-    def start(self, situation: Situation, task: Task, question: str = "") -> Running:
-        attempt = self.attempts.begin(task)
+    def start(self, situation: Situation, assignment: Assignment) -> Running:
+        task, attempt = assignment.task, self.jobs.begin(assignment)
         claims = frozenset(situation.plan(task.node) if task.rung == Rung.REFINER else [task.node])
-        work = asyncio.create_task(self._attempt(situation, task, attempt, question))
-        work.add_done_callback(lambda _: self.running.pop(attempt.id))
-        work.add_done_callback(self.ended)
+        work = asyncio.create_task(self._attempt(situation, assignment, attempt))
         running = self.running[attempt.id] = Running(
-            task, attempt, self.project.blueprint[task.node].question, claims, work
+            task, attempt, situation.blueprint[task.node], claims, work
         )
+        work.add_done_callback(
+            lambda _: self.running.pop(attempt.id) if self.running.get(attempt.id) is running else None
+        )
+        work.add_done_callback(self.ended)
         self.wake()
         return running
 
-    async def _attempt(self, situation: Situation, task: Task, attempt: Attempt, question: str) -> Result:
-        result = await self.attempts.perform(situation, task, attempt, question)
+    async def _attempt(self, situation: Situation, assignment: Assignment, attempt: Attempt) -> Result:
+        result = await self.jobs.perform(situation, assignment, attempt)
+        task, attempt, say = assignment.task, self.project.history[attempt.id], self.project.say
         self.fatal = self.fatal or result.fatal
         first = result.diagnosis.partition("\n")[0][:200]
-        if Outcome.UNDECIDED in (attempt.outcome, result.outcome) or (
-            attempt.outcome == Outcome.INTERRUPTED and not result.diagnosis
-        ):
-            self._undecided[task.node] += not result.fatal
-            self.project.say(f"? {task.node}: undecided, {first}") if first else None
+        if attempt.outcome == Outcome.UNDECIDED and task.rung != Rung.PARTNER:
+            self.setbacks.undecided(situation.blueprint[task.node], task.rung)
+            say(f"? {task.node}: undecided, {first}")
+        elif result.cut_short:
+            self.setbacks.skip(situation.blueprint[task.node], task.rung)
+            self.cut_short = True
         elif attempt.outcome == Outcome.REFUTED:
-            self.project.say(f"✗ {task.node} is refuted: {attempt.diagnosis}")
+            say(f"✗ {task.node} is refuted: {attempt.diagnosis}")
         elif result.outcome == Outcome.FAILED and (task.last or task.rung.paid):
-            self.project.say(f"· {task.node} ({task.rung}): {first}")
+            say(f"· {task.node} ({task.rung}): {first}")
         return result
 
     async def result(self, running: Running) -> Result:
@@ -176,46 +176,40 @@ class Supervisor:
             else running.work.result()
         )
 
-    async def stop(self, which: list[Running]) -> None:
+    async def kill(self, which: Collection[Running]) -> None:
+        """Stops provers at once. A request that is under way is lost, and counts in full."""
         for each in which:
             each.work.cancel()
         await asyncio.gather(*(each.work for each in which), return_exceptions=True)
         for each in which:
-            if each.attempt.outcome == Outcome.RUNNING:
-                self.project.history.save(each.attempt, outcome=Outcome.INTERRUPTED)
+            if self.running.get(each.attempt.id, each) is each:
+                self.attempts.interrupt(each.attempt.id)
 
-    async def halt(self) -> None:
-        """Stops every prover. One whose request is under way first gets the reply that is being paid for."""
-        paying = [each for each in self.running.values() if self.budget.is_paying(each.attempt)]
-        self.budget.halted.update(each.attempt.id for each in paying)
-        await self.stop([each for each in self.running.values() if each.attempt.id not in self.budget.halted])
-
-    def forgive(self, name: str) -> None:
-        self._undecided.pop(name, None)
+    async def halt(self, which: Collection[Running]) -> None:
+        """Stops provers. One whose request is under way first gets the reply that is being paid for, and uses it."""
+        self.budget.halted.update(each.attempt.id for each in which if self.budget.is_paying(each.attempt.id))
+        await self.kill([each for each in which if each.attempt.id not in self.budget.halted])
 
     async def _read(self) -> None:
-        project = self.project
         try:
-            async with project.lock:
-                await project.refresh()
-            self.unreadable = ""
-        except Problem as problem:
-            if str(problem) != self.unreadable:
-                project.say(str(problem))
-            self.unreadable = str(problem)
+            with suppress(Unreadable):
+                await self.editor.refresh()
         finally:
             self._reading = False
 
     async def _release(self) -> None:
-        for proposal in self.scribe.releasable():
-            if proposal in self.scribe.waiting:
-                with contextlib.suppress(Refused, Failure, Undecided):
-                    await self.scribe.release(proposal)
+        for proposal in self.writer.releasable():
+            try:
+                if proposal in self.editor.proposals.waiting:
+                    await self.writer.release(proposal)
+            except (Refused, Failure, Undecided) as error:
+                self.project.say(f"The {proposal.kind} held for {proposal.node} was not written: {error}")
 
     def _outdated(self, each: Running) -> bool:
+        if self.project.history[each.attempt.id].outcome != Outcome.RUNNING or each.task.rung == Rung.PARTNER:
+            return False
         node = self.project.blueprint.nodes.get(each.task.node)
-        ours = each.attempt.outcome != Outcome.RUNNING or each.task.rung == Rung.PARTNER
-        return not ours and (node is None or node.question != each.state or bool(node.errors))
+        return node is None or node.goal_hash != each.goal.goal_hash or bool(node.errors)
 
     def _affords(self, rung: Rung) -> bool:
         return not (rung.paid and (self.budget.exhausted or self.fatal))
@@ -231,33 +225,36 @@ class Supervisor:
         if self._files_changed and not self._reading:
             self._files_changed, self._reading = False, True
             self.chore(self._read())
-        if self.fatal:
-            await self.halt()
-        await self.stop([each for each in self.running.values() if self._outdated(each)])
-        self.scribe.expire()
+        await self.halt([each for each in self.running.values() if self.fatal or self._outdated(each)])
         situation = self.situation()
-        if not (self.paused or self.unreadable or self.fatal or self._reading):
+        if not (self.paused or self.obstacle or self._reading or self.out_of_time):
             for task in agenda(situation, self._has_room):
-                self.start(situation, task)
+                self.start(situation, Assignment(task))
         self._has_work = bool(self.running or next(agenda(situation, self._affords), None))
         nodes = self.project.blueprint.nodes
         self.project.workspace.pool.wanted = {
             nodes[each.task.node].module for each in self.running.values() if each.task.node in nodes
         }
         self.board = self.project.board(situation.standings)
-        self._publisher.publish(self.board)
-        self.announce()
+        self._publish()
 
-    def announce(self) -> None:
-        settings, resting = (
-            self.project.settings,
-            self.paused or self.budget.exhausted or self.fatal or self.unreadable,
-        )
-        spent = "The budget is spent. Raise it to go on." if self.budget.exhausted else ""
+    def publish_now(self) -> None:
+        self.board = self.project.board(self.situation().standings)
+        self._publish()
+
+    def _phase(self) -> Phase:
+        if self._stopped or self.auditing:
+            return Phase.STOPPED if self._stopped else Phase.AUDITING
+        if self.paused or self.budget.exhausted or self.obstacle:
+            return Phase.PAUSED
+        return Phase.RUNNING if self.running or self._has_work else Phase.IDLE
+
+    def _publish(self) -> None:
+        project, settings, exhausted = self.project, self.project.settings, self.budget.exhausted
         self.board.run = Run(
-            self.phase or ("paused" if resting else "running" if self.running or self._has_work else "idle"),
-            self.fatal or self.unreadable or spent,
-            self.scope.describe(self.project),
+            self._phase(),
+            self.obstacle or ("The budget is spent. Raise it to go on." if exhausted else ""),
+            self.scope.describe(project),
             settings.roles()["prover"].name if self.has_model else "none",
             settings.workers,
             self.budget.run.limit,
@@ -266,8 +263,17 @@ class Supervisor:
                 Activity(r.task.node, r.task.rung, r.attempt.id, r.attempt.started, r.attempt.model)
                 for r in self.running.values()
             ),
+            exhausted and not self.obstacle,
+            project.alerted,
         )
-        announce(self.project.store, self.board.run)
+        with project.store.transaction():
+            self._publisher.publish(self.board)
+            project.store.view.run.set(self.board.run)
+
+    @property
+    def obstacle(self) -> str:
+        """Why the model, or the files, cannot be used for now."""
+        return self.fatal or self.editor.unreadable
 
     @property
     def out_of_time(self) -> bool:
@@ -275,41 +281,45 @@ class Supervisor:
 
     @property
     def at_rest(self) -> bool:
-        """Whether nothing more will happen unless a person acts."""
-        waits = self.scribe.pending()
-        blocked = self.fatal or self.unreadable
-        busy = self.running or self._chores or self._files_changed or self._wake.is_set()
-        return not busy and bool(blocked or not (self._has_work or waits or self.paused))
+        """Whether nothing more will happen unless a person acts. A paused run rests only once it has done all."""
+        if self.out_of_time:
+            return not self.running
+        if self.running or self._chores or self._files_changed or self._wake.is_set():
+            return False
+        undone = self._has_work or self.writer.pending() or (self.paused and not self.writer.has_written)
+        return bool(self.obstacle or not undone)
 
-    async def run(self, until_rest: bool = True) -> None:
-        """Returns at the time limit, or with `until_rest` once there is nothing more to do alone."""
+    async def run(self) -> None:
+        """Runs until it is cancelled. After the time limit it only follows the files."""
         self.wake()
-        while not self.out_of_time:
+        while True:
             if self._failure:
                 raise self._failure
+            if self.out_of_time:
+                await self.kill(list(self.running.values()))
             if self._wake.is_set():
                 self._wake.clear()
                 await self._step()
                 # A burst of events is handled in one step.
                 await asyncio.sleep(0.01)
                 continue
-            if not self._chores and not self.paused and self.scribe.releasable():
+            if not (self._chores or self.paused or self.out_of_time) and self.writer.releasable():
                 self.chore(self._release())
-            if until_rest and self.at_rest:
-                return
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._wake.wait(), 0.5)
-            if self.board.run.spent != self.budget.run.spent:
-                self.announce()
-        await self.stop(list(self.running.values()))
+            self.caught_up.set()
+            self.caught_up.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(0.5):
+                    await self._wake.wait()
+            if self.setbacks.look_at_files():
+                self.wake()
+            elif self.board.run.spent != self.budget.run.spent:
+                self._publish()
 
     async def close(self) -> None:
         for chore in self._chores:
             chore.cancel()
         await asyncio.gather(*self._chores, return_exceptions=True)
-        await self.stop(list(self.running.values()))
-        await self._provers.close()
-        self.board = replace(self.project.board(), run=self.board.run)
-        self._publisher.publish(self.board)
-        self.phase = "stopped"
-        self.announce()
+        await self.kill(list(self.running.values()))
+        await self.jobs.close()
+        self.board, self._stopped = self.project.board(self.project.standings(self.setbacks.marks())), True
+        self._publish()

@@ -9,7 +9,7 @@ from ...core.anchor import Anchor, Meaning, excerpt
 from ...core.text import digest
 from ..project.snapshot import Snapshot
 from ..project.workspace import Workspace
-from ..runtime.program import Failure, Undecided
+from ..runtime.program import Failure
 from .judge import Inquiry, judge
 
 ANCHOR = TypeAdapter(Anchor)
@@ -24,7 +24,10 @@ def meaning_key(snapshot: Snapshot, name: str) -> str:
 
 
 async def anchors(workspace: Workspace, snapshot: Snapshot, names: Iterable[str]) -> dict[str, Anchor]:
-    """Leaves out a node whose statement, or a definition that it reaches, does not compile."""
+    """Leaves out a node whose statement, or a definition that it reaches, does not compile.
+
+    Raises `Undecided` if the judge gives no answer.
+    """
     blueprint = snapshot.blueprint
 
     def written(meaning: Meaning) -> str:
@@ -60,7 +63,7 @@ async def anchors(workspace: Workspace, snapshot: Snapshot, names: Iterable[str]
             judged = await judge(
                 workspace.graph, folder, group, inquiry, seconds, [workspace.artifacts.folder]
             )
-        except (Failure, Undecided):
+        except Failure:
             continue
         for finding, anchor in judged:
             if anchor and (name := wanted.get((finding.module, finding.name))):

@@ -12,9 +12,20 @@ from ...core.errors import Problem
 from ..project.graph import ModuleGraph
 from ..project.lake import ProjectCopy, module_path
 from ..runtime.launcher import Access, Finished
-from ..runtime.program import Failure, LeanProgram, Undecided
+from ..runtime.program import Acknowledgement, Failure, LeanProgram, LeanRequest, Undecided
 
 EQUATIONS = "FormalizeEquations"
+
+
+@dataclass(frozen=True, kw_only=True)
+class StateEquations(LeanRequest[Acknowledgement]):
+    """Writes a module with the unfolding equations of the project's definitions."""
+
+    op = "state"
+    modules: list[str]
+    project: list[str]
+    module: str
+    path: str
 
 
 @dataclass(frozen=True)
@@ -88,7 +99,9 @@ async def state_equations(
     try:
         path = str(module_path(built.folder, EQUATIONS, ".olean"))
         await LeanProgram(child, copy.folder, graph.limits.memory).ask(
-            "state", seconds, modules=modules, project=list(graph.texts), module=EQUATIONS, path=path
+            StateEquations(
+                modules=modules, project=list(graph.texts), module=EQUATIONS, path=path, seconds=seconds
+            )
         )
     except Failure:
         return []

@@ -4,12 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
 from ...core.anchor import Anchor, Meaning
 from ...core.text import digest
 from ..project.graph import ModuleGraph
-from ..runtime.program import Failure
+from ..runtime.program import Failure, LeanRequest
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,7 @@ class _Form:
 
 
 @dataclass(frozen=True)
-class _Reply:
+class _Findings:
     targets: tuple[Finding, ...]
     meanings: dict[str, _Form]
 
@@ -73,7 +71,19 @@ class _Reply:
         return Anchor(finding.kind, tuple(meanings))
 
 
-_REPLY = TypeAdapter(_Reply)
+@dataclass(frozen=True, kw_only=True)
+class JudgeBuild(LeanRequest[_Findings]):
+    """Has the kernel check the targets again, and asks what they rest on."""
+
+    op = "judge"
+    folder: str
+    project: list[str]
+    vendored: list[str]
+    modules: list[str]
+    targets: list[str]
+    whole: list[str]
+    axioms: bool
+    native: bool
 
 
 @dataclass(frozen=True)
@@ -100,16 +110,17 @@ async def judge(
     program = await graph.program("Judge", [folder, *readable], library)
     try:
         reply = await program.ask(
-            "judge",
-            seconds,
-            folder=str(folder),
-            project=[*modules, *(name for name in graph.texts if graph.units[name].in_library)],
-            vendored=list(map(str, vendored)),
-            modules=modules,
-            targets=list(inquiry.targets),
-            whole=modules if inquiry.whole else [],
-            axioms=inquiry.axioms,
-            native=inquiry.native,
+            JudgeBuild(
+                seconds=seconds,
+                folder=str(folder),
+                project=[*modules, *(name for name in graph.texts if graph.units[name].in_library)],
+                vendored=list(map(str, vendored)),
+                modules=modules,
+                targets=list(inquiry.targets),
+                whole=modules if inquiry.whole else [],
+                axioms=inquiry.axioms,
+                native=inquiry.native,
+            )
         )
     except Failure:
         if len(modules) == 1:
@@ -123,5 +134,4 @@ async def judge(
             each for half in halves for each in await judge(graph, folder, half, inquiry, seconds, readable)
         ]
         return list({(finding.module, finding.id): (finding, anchor) for finding, anchor in found}.values())
-    answer = _REPLY.validate_python(reply)
-    return [(finding, answer.anchor(finding)) for finding in answer.targets]
+    return [(finding, reply.anchor(finding)) for finding in reply.targets]

@@ -12,13 +12,13 @@ from ...core.blueprint import resolve
 from ...core.errors import Problem
 from ...core.node import Node
 from ..checker.pool import Limits
-from ..project import source
 from ..project.assembly import Assembler
 from ..project.git import git
 from ..project.location import Location
 from ..project.manifest import Manifest
 from ..project.reader import Reader
 from ..project.workspace import temporary_workspace
+from ..runtime.files import read_text
 from ..runtime.install import Say
 from ..runtime.launcher import Launcher
 from ..runtime.scratch import NoCache, scratch_folder
@@ -73,7 +73,7 @@ def _pins(root: Path) -> object:
     file = root / "lake-manifest.json"
     try:
         packages: list[dict[str, str]] = (
-            json.loads(source.read(file)).get("packages", []) if file.is_file() else []
+            json.loads(read_text(file)).get("packages", []) if file.is_file() else []
         )
         return sorted(
             (each["name"], each.get("url", ""), each.get("rev", ""), each.get("dir", "")) for each in packages
@@ -158,31 +158,3 @@ async def read_original(
             [blueprint[name].lean_name for name in blueprint.unfinished],
             location.root if trusted and audited.is_lake else None,
         )
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """A configuration of `comparator`."""
-
-    challenge: str
-    solution: str
-    theorems: list[str]
-    axioms: list[str]
-
-    @classmethod
-    def read(cls, file: Path) -> "Comparison":
-        try:
-            table = json.loads(source.read(file, lean=False))
-            found = cls(
-                table["challenge_module"],
-                table["solution_module"],
-                table["theorem_names"],
-                table["permitted_axioms"],
-            )
-            if not found.theorems or not all(type(each) is list for each in (found.theorems, found.axioms)):
-                raise TypeError(
-                    "`theorem_names` and `permitted_axioms` have to be lists, the first not empty"
-                )
-        except (ValueError, KeyError, TypeError) as error:
-            raise Problem(f"{file} is not a comparator configuration: {error!r}.") from None
-        return found

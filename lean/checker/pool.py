@@ -11,9 +11,10 @@ from pathlib import Path
 import psutil
 
 from ...core import patch
-from ..project.module import Source
+from ...core.calls import Answer
 from ..runtime.launcher import CORES
-from ..runtime.program import LeanProgram, Reply
+from ..runtime.program import LeanProgram, LeanRequest
+from .module_requests import LoadText
 
 # A checker that has answered this many requests makes way for a fresh one.
 RECYCLE_AFTER = 3000
@@ -33,27 +34,26 @@ class Limits:
 
 
 class Checker:
-    def __init__(self, program: LeanProgram, source: Source, limits: Limits) -> None:
+    def __init__(self, program: LeanProgram, module: str, checker_key: str, limits: Limits) -> None:
         self.program, self._limits = program, limits
-        self.module, self.checker_key = source.unit.name, source.checker_key
+        self.module, self.checker_key = module, checker_key
         self._text = ""
         self.requests = 0
 
     async def load(self, text: str) -> None:
         if text != self._text:
             edit = patch.around(self._text, text)
-            span = [len(self._text[:offset].encode()) for offset in (edit.start, edit.stop)]
-            await self.ask("load", self._limits.read_seconds, span=span, text=edit.text)
+            start, stop = (len(self._text[:offset].encode()) for offset in (edit.start, edit.stop))
+            await self.ask(LoadText(span=(start, stop), text=edit.text, seconds=self._limits.read_seconds))
             self._text = text
 
-    async def ask(self, op: str, seconds: float, /, **arguments: object) -> Reply:
-        """Lean is asked to stop after `seconds`, and made to a little later."""
+    async def ask(self, request: LeanRequest[Answer]) -> Answer:
         self.requests += 1
-        return await self.program.ask(op, seconds + 5 + seconds / 10, ms=int(seconds * 1000), **arguments)
+        return await self.program.ask(request)
 
 
 @dataclass(eq=False)
-class _Request:
+class _Lease:
     module: str
     checker_key: str
     urgent: bool
@@ -66,22 +66,22 @@ class Pool:
     def __init__(self, limits: Limits, scratch: Path) -> None:
         self.limits, self._scratch = limits, scratch
         self._idle: list[Checker] = []
-        self._waiting: list[_Request] = []
-        self._active: list[_Request] = []
+        self._waiting: list[_Lease] = []
+        self._active: list[_Lease] = []
         self.started = 0
         # The modules that provers are at work on. Starting a checker is dear, so theirs are replaced last.
         self.wanted: set[str] = set()
 
-    def _warm(self, request: _Request) -> Checker | None:
+    def _warm(self, request: _Lease) -> Checker | None:
         return next((c for c in reversed(self._idle) if c.checker_key == request.checker_key), None)
 
-    def _in_the_way(self, request: _Request) -> Checker | None:
+    def _in_the_way(self, request: _Lease) -> Checker | None:
         """The idle checker that has to go before another may start."""
         if len(self._idle) + len(self._active) < self.limits.checkers:
             return None
         return min(self._idle, key=lambda c: c.module in self.wanted - {request.module}, default=None)
 
-    def _may_start(self, request: _Request, waited: float) -> bool:
+    def _may_start(self, request: _Lease, waited: float) -> bool:
         if len(self._active) >= self.limits.checkers:
             spare = len(self._active) == self.limits.checkers and all(each.long for each in self._active)
             return spare and request.urgent and (waited >= URGENT_SECONDS or bool(self._warm(request)))
@@ -108,14 +108,16 @@ class Pool:
     @asynccontextmanager
     async def lease(
         self,
-        source: Source,
+        module: str,
+        checker_key: str,
+        text: str,
         start: Callable[[Path], Awaitable[LeanProgram]],
         urgent: bool = False,
         long: bool = False,
     ) -> AsyncGenerator[Checker]:
-        """A checker with `source` loaded. `start` opens the module in a new process."""
+        """A checker with `text` loaded. `start` opens the module in a new process."""
         granted: asyncio.Future[Checker | None] = asyncio.get_running_loop().create_future()
-        request = _Request(source.unit.name, source.checker_key, urgent, long, time.monotonic(), granted)
+        request = _Lease(module, checker_key, urgent, long, time.monotonic(), granted)
         self._waiting.append(request)
         checker = None
         try:
@@ -129,14 +131,14 @@ class Pool:
                 checker = granted.result() if granted.done() else None
             if not urgent and self._idle and len(self._idle) + len(self._active) > self.limits.checkers:
                 await self._idle.pop(0).program.close()
-            if checker and not self._usable(checker, source.checker_key):
+            if checker and not self._usable(checker, checker_key):
                 await checker.program.close()
                 checker = None
             if not checker:
                 self.started += 1
                 program = await start(Path(tempfile.mkdtemp(prefix="checker-", dir=self._scratch)))
-                checker = Checker(program, source, self.limits)
-            await checker.load(source.text)
+                checker = Checker(program, module, checker_key, self.limits)
+            await checker.load(text)
             yield checker
         finally:
             if checker:

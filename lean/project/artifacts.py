@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ...core.text import digest
+from ..checker.module_requests import ExportModule
 from ..checker.pool import Checker
 from .graph import ModuleGraph
 from .lake import ARTIFACTS, module_path
@@ -85,7 +86,7 @@ class Artifacts:
 
     async def export(self, checker: Checker, place: Path, seconds: float) -> None:
         files = {suffix: checker.program.scratch / f"module{suffix}" for suffix in ARTIFACTS}
-        await checker.ask("export", seconds, path=str(files[".olean"]))
+        await checker.ask(ExportModule(path=str(files[".olean"]), seconds=seconds))
         if not place.exists():
             self._keep(files, place)
         for file in files.values():

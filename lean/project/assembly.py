@@ -1,16 +1,16 @@
 """Joins the modules' nodes into a snapshot, making again only those that changed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import groupby
 
 from ...core.blueprint import Blueprint
 from ...core.errors import Problem
 from ...core.node import Hole, Node
 from ...core.paper import Guide
-from ...core.text import digest
 from .declarations import Names, of_command, of_module
+from .goals import Background, with_hashes
 from .module import Command, Module
 from .snapshot import Snapshot, declared
 
@@ -29,43 +29,7 @@ class _Part:
     places: dict[str, int]
     groups: list[tuple[str, ...]]
     faults: list[str]
-    # A fingerprint of its theorems about each definition.
-    lemmas: dict[str, str]
-
-
-def _fingerprinted(
-    nodes: list[Node], earlier: Mapping[str, Node], imported: list[_Part], lemmas: dict[str, str]
-) -> Iterator[Node]:
-    """Completes `question` and `surroundings` of the nodes with holes, and fills in `lemmas`."""
-    known = {node.name: node for node in nodes}
-    meanings: dict[str, str] = {}
-
-    def meaning(name: str) -> str:
-        if name not in meanings:
-            meanings[name] = ""
-            if (node := known.get(name) or earlier.get(name)) and node.kind != "theorem":
-                meanings[name] = digest(node.type_hash, node.text, [meaning(other) for other in node.about])
-        return meanings[name]
-
-    @cache
-    def inherited(subject: str) -> str:
-        return digest([part.lemmas[subject] for part in imported if subject and subject in part.lemmas])
-
-    for node in nodes:
-        subjects = node.about or ("",)
-        if node.holes:
-            listed = [
-                (name, other.type_hash)
-                for name in node.listed
-                if (other := known.get(name) or earlier.get(name))
-            ]
-            question = digest(node.question, node.type_hash, listed, [meaning(name) for name in node.about])
-            around = digest(node.surroundings, [(inherited(name), lemmas.get(name)) for name in subjects])
-            yield replace(node, question=question, surroundings=around)
-        else:
-            yield node
-        if node.kind == "theorem":
-            lemmas |= {name: digest(lemmas.get(name), node.name, node.type_hash) for name in subjects}
+    background: Background
 
 
 @lru_cache(maxsize=1)
@@ -172,15 +136,16 @@ class Assembler:
                 return part
         faults = [f"{module.file}: {module.reading.fault}"] if module.reading.fault else []
         found = list(of_module(module, Names(module, self._owners), self._guides, faults))
-        imported, lemmas = [self._parts[name] for name in module.source.visible], dict[str, str]()
+        imported = [self._parts[name].background for name in module.source.visible]
+        hashed, background = with_hashes(module, found, earlier, imported)
         nodes = {
             node.name: was if old and (was := old.nodes.get(node.name)) and was == node else node
-            for node in _fingerprinted([node for node, _ in found], earlier, imported, lemmas)
+            for node in hashed
         }
         places = {node.name: index for node, index in found}
         holed = groupby((name for name, node in nodes.items() if node.holes), places.__getitem__)
         groups = [group for _, names in holed if len(group := tuple(names)) > 1]
-        return _Part(module, self._shared, nodes, tuple(nodes), places, groups, faults, lemmas)
+        return _Part(module, self._shared, nodes, tuple(nodes), places, groups, faults, background)
 
     def snapshot(self, modules: Mapping[str, Module]) -> Snapshot:
         self._find_owners(modules)

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from ...core.node import Hole, Node
 from ...core.paper import Guide
+from ..checker.reports import Declaration, Message, Reference, Site, characters, covered
 from .lakefile import name_parts
-from .module import Command, Declaration, Message, Module, Reference, Site, characters, covered
+from .module import Command, Module
 from .snapshot import comments, declared
 
 
@@ -148,8 +149,9 @@ def of_command(
             axioms=declaration.axioms,
             errors=errors,
             type_hash=declaration.type_hash if outline.stubbed or not errors else "",
-            question=covered(command.text, (after_prose, outline.length)) if sites else "",
-            surroundings=command.context,
+            meaning=declaration.meaning,
+            means=names.resolve(declaration.means),
+            upstream_hash=command.context,
         )
 
 

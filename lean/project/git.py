@@ -1,5 +1,6 @@
 """Asking git about the project."""
 
+import asyncio
 import subprocess
 from pathlib import Path
 
@@ -24,11 +25,22 @@ def git(root: Path, *words: str) -> bytes | None:
     return done.stdout if done.returncode == 0 else None
 
 
-def git_is_busy(root: Path) -> bool:
+def _has_mark(root: Path, *marks: str) -> bool:
     for folder in (root, *root.parents):
         if (git := folder / ".git").exists():
             if git.is_file():
                 git = folder / git.read_text(errors="replace").removeprefix("gitdir:").strip()
-            marks = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
             return any((git / mark).exists() for mark in marks)
     return False
+
+
+def git_is_busy(root: Path) -> bool:
+    return _has_mark(root, "MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+
+
+async def git_at_rest(root: Path) -> None:
+    """Waits while a checkout is under way, which writes the files first. A lock that a crash left is not waited out."""
+    for _ in range(60):
+        if not _has_mark(root, "index.lock", "HEAD.lock"):
+            return
+        await asyncio.sleep(0.05)

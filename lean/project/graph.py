@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from pydantic import TypeAdapter
 from ...core.errors import Problem
 from ...core.text import checksum, clip, digest
 from ..checker.pool import Limits
+from ..runtime.files import read_text
 from ..runtime.launcher import Access, Launcher
 from ..runtime.program import LeanProgram
 from . import source
@@ -85,7 +87,7 @@ class ModuleGraph:
         root = self.location.root
         self.launcher.require_current()
         self.copy = ProjectCopy(self.location, self.copy.folder, self.launcher)
-        settings = source.read(file) if (file := lakefile(root)) else ""
+        settings = read_text(file) if (file := lakefile(root)) else ""
         key = digest(self.launcher.identity, settings, self.copy.manifest and self.copy.manifest.text())
         if (toml := self._cache.recall("lakefile", key)) is None:
             toml = await (self.filled_copy(fresh=True) if settings else self.copy).configuration()
@@ -105,7 +107,7 @@ class ModuleGraph:
     async def _follow(self, todo: list[str], unsaved: Mapping[str, str]) -> None:
         texts: dict[str, str] = {}
         while todo:
-            batch = {n: unsaved.get(n) or source.read(self.location.root / self.units[n].file) for n in todo}
+            batch = {n: unsaved.get(n) or read_text(self.location.root / self.units[n].file) for n in todo}
             texts |= batch
             if unknown := {name: text for name, text in batch.items() if not self._recall_header(name, text)}:
                 await self._parse_headers(unknown)
@@ -117,6 +119,21 @@ class ModuleGraph:
         except CycleError as error:
             raise Problem(f"The imports form a cycle: {' → '.join(error.args[1])}.") from None
         self.texts = {name: texts[name] for name in order}
+
+    def unread(self) -> dict[str, str]:
+        """The texts of the libraries' modules that are out of scope. One that cannot be read builds with nothing."""
+        found: dict[str, str] = {}
+        for name, unit in self.units.items():
+            if unit.in_library and name not in self.texts:
+                with suppress(Problem):
+                    found[name] = read_text(self.location.root / unit.file)
+        return found
+
+    async def library_imports(self, texts: Mapping[str, str]) -> set[str]:
+        """The modules of dependencies, and of Lean itself, that some of the project's modules import."""
+        if unknown := {name: text for name, text in texts.items() if not self._recall_header(name, text)}:
+            await self._parse_headers(unknown)
+        return {other for name in texts for other in self.headers[name].imports} - self.units.keys()
 
     def _header_key(self, text: str) -> str:
         return digest(self.launcher.identity, checksum(text))
@@ -166,7 +183,7 @@ class ModuleGraph:
             found = await copy.dependencies(self.package, imports)
             self._cache.remember(slot, key, _DEPENDENCIES.dump_json((found, stamp(found))).decode())
         self.dependencies, self._compiled = found, {name: compiled(found, name) for name in imports}
-        # Each module's own imports are stamped in its setting, so that scope does not change this.
+        # Each module's own imports are stamped by `environment_of`, so that scope does not change this.
         self.environment = digest(self.launcher.identity, self.copy.manifest and self.copy.manifest.text())
 
     def environment_of(self, name: str) -> str:

@@ -11,8 +11,8 @@ from typing import Any
 
 from ...core.errors import Problem
 from ...core.text import clip
+from ..runtime.files import read_text
 from ..runtime.launcher import Access, Finished, Launcher
-from . import source
 from .lakefile import Package, lakefile, name_parts
 from .location import Location
 from .manifest import Manifest
@@ -128,11 +128,11 @@ class ProjectCopy:
         """The lakefile as TOML."""
         file = lakefile(self.location.root)
         if file is None or file.suffix == ".toml":
-            return source.read(file) if file else ""
+            return read_text(file) if file else ""
         done = await self.lake("translate-config", "toml", "translated")
         if done.code != 0:
             raise Problem(f"Lake cannot load {file}:\n{clip(done.output.strip(), 1500)}")
-        return source.read(self.folder / "translated")
+        return read_text(self.folder / "translated")
 
     async def dependencies(self, package: Package, imports: set[str]) -> Dependencies:
         """Refuses to go on unless what the project imports from them is built."""

@@ -59,7 +59,7 @@ class LanguageServer:
         workspace = self._workspace
         imports = await workspace.imports_of(source, "exact")
         copy = workspace.graph.filled_copy(fresh=True).folder
-        place = workspace.place(Path(tempfile.mkdtemp(dir=workspace.scratch)), imports)
+        place = workspace.access(Path(tempfile.mkdtemp(dir=workspace.scratch)), imports)
         sources = [
             *(copy / library.folder for library in workspace.graph.package.libraries),
             *workspace.graph.dependencies.source_path,

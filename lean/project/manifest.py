@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import Problem
-from . import source
+from ..runtime.files import read_text
 from .lakefile import lakefile
 
 
 def _checked_out(folder: Path) -> str:
     """The commit that Lake left a dependency at, or nothing. Git itself may refuse a folder of another owner."""
     head = folder / ".git" / "HEAD"
-    text = source.read(head).strip() if head.is_file() else ""
+    text = read_text(head).strip() if head.is_file() else ""
     if text.startswith("ref: "):
         branch = folder / ".git" / text.removeprefix("ref: ")
-        return source.read(branch).strip() if branch.is_file() else ""
+        return read_text(branch).strip() if branch.is_file() else ""
     return text
 
 
@@ -33,7 +33,7 @@ class Manifest:
             return None
         remedy = f"Run `lake build` in {root} first."
         try:
-            table = json.loads(source.read(file))
+            table = json.loads(read_text(file))
             store = table.get("packagesDir") or ".lake/packages"
             folders: list[Path] = []
             for entry in table.setdefault("packages", []):

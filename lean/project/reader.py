@@ -9,24 +9,17 @@ from operator import itemgetter
 from pydantic import TypeAdapter
 
 from ...core.text import checksum, counted, digest
+from ..checker.module_requests import DescribeBuilt, ListCommands, OutlineCommands
 from ..checker.pool import Checker
+from ..checker.reports import CommandReport, Declaration, Message, Outline
+from ..checker.requests import CheckText
 from ..runtime.install import Say
 from ..runtime.program import Failure, Undecided
-from .module import (
-    COMMAND_REPORT,
-    Command,
-    CommandReport,
-    Declaration,
-    Message,
-    Module,
-    Outline,
-    Reading,
-    Source,
-)
+from .module import Command, Module, Reading, Source
 from .verdicts import VERDICT, Commands, Exports, Fingerprints, Verdict, VerdictStore
 from .workspace import Workspace
 
-_READING, _OUTLINE, _DECLARATIONS = TypeAdapter(Reading), TypeAdapter(Outline), TypeAdapter(list[Declaration])
+_READING = TypeAdapter(Reading)
 # A further checker has to load the module first, which pays only if it then checks this many proofs.
 SHARE = 60
 
@@ -68,10 +61,13 @@ class Reader:
         self._described: dict[str, tuple[str, list[Declaration]]] | None = None
         self._describing = asyncio.Lock()
 
-    async def read(self, texts: Mapping[str, str], trusted: Mapping[str, Module]) -> dict[str, Module]:
-        """`texts` are the survey's, perhaps with changes below the imports.
+    async def read(
+        self, texts: Mapping[str, str], trusted: Mapping[str, Module], strict: bool = False
+    ) -> dict[str, Module]:
+        """`texts` are the module graph's, perhaps with changes below the imports.
 
         The `trusted` modules are not read again for a change upstream. The audit's build still covers them.
+        With `strict`, a check that Lean leaves undecided raises `Undecided`, where it would show as an error.
         """
         graph = self._workspace.graph
         tasks: dict[str, asyncio.Task[Module]] = {}
@@ -88,7 +84,7 @@ class Reader:
                 recent.pop(source.key, None)
                 or self._unaffected(source)
                 or _carried(trusted.get(name), source)
-                or await self._reading(source)
+                or await self._reading(source, strict)
             )
             recent[source.key] = reading
             if len(recent) > 3:
@@ -110,7 +106,7 @@ class Reader:
                 text = _READING.dump_json(module.reading, exclude_defaults=True).decode()
                 self._workspace.cache.remember(f"module {name}", module.source.key, text)
 
-    async def _reading(self, source: Source) -> Reading:
+    async def _reading(self, source: Source, strict: bool) -> Reading:
         name = source.unit.name
         if stored := self._workspace.cache.recall(f"module {name}", source.key):
             reading = _READING.validate_json(stored)
@@ -119,8 +115,10 @@ class Reader:
         try:
             if broken := [module.file for module in source.imports if module.reading.fault]:
                 raise Failure(f"it imports {broken[0]}, which cannot be read")
-            reading = await self._from_compiled(source) or await self._from_source(source)
+            reading = await self._from_compiled(source) or await self._from_source(source, strict)
         except (Failure, Undecided) as error:
+            if strict and isinstance(error, Undecided):
+                raise
             fault = str(error).partition("\n\nNo directory")[0]
             reading = Reading((), digest(source.key, "fault"), "", fault=fault)
         self._unsaved[name] = source.key, reading
@@ -155,17 +153,15 @@ class Reader:
             program = await graph.program("Checker", lean_path=[*graph.dependencies.lean_path, folder])
             try:
                 reply = await program.ask(
-                    "built", workspace.limits.read_seconds, modules=names, project=list(texts)
+                    DescribeBuilt(modules=names, project=list(texts), seconds=workspace.limits.read_seconds)
                 )
             except (Failure, Undecided):
                 reply = None
             finally:
                 await program.close()
             if reply:
-                described = zip(names, reply["modules"], strict=True)
-                found.update(
-                    {name: (texts[name], _DECLARATIONS.validate_python(each)) for name, each in described}
-                )
+                described = zip(names, reply.modules, strict=True)
+                found.update({name: (texts[name], each) for name, each in described})
             elif len(names) > 1:
                 # Two modules that declare the same name cannot be loaded together.
                 await describe(names[: len(names) // 2])
@@ -185,14 +181,13 @@ class Reader:
 
     async def _outline(self, checker: Checker, source: Source) -> tuple[list[int], Commands]:
         seconds = self._workspace.limits.read_seconds
-        reply = await checker.ask("outline", seconds)
-        keys: list[str] = reply["keys"]
-        offsets: list[int] = reply["starts"]
+        reply = await checker.ask(ListCommands(seconds=seconds))
+        keys, offsets = reply.keys, reply.starts
         known = self._outlines.get(source.unit.name, {})
         missing = [index for index, key in enumerate(keys) if key not in known]
-        fetched = (await checker.ask("commands", seconds, indices=missing))["commands"]
+        fetched = (await checker.ask(OutlineCommands(indices=missing, seconds=seconds))).commands
         data = source.text.encode()
-        for index, outline in zip(missing, map(_OUTLINE.validate_python, fetched), strict=True):
+        for index, outline in zip(missing, fetched, strict=True):
             known[keys[index]] = data[offsets[index] : offsets[index] + outline.length].decode(), outline
         commands = list(map(known.__getitem__, keys))
         self._outlines[source.unit.name] = dict(zip(keys, commands, strict=True))
@@ -231,7 +226,7 @@ class Reader:
         self._unsaved[source.unit.name] = source.key, reading
         return reading
 
-    async def _from_source(self, source: Source) -> Reading:
+    async def _from_source(self, source: Source, strict: bool) -> Reading:
         workspace = self._workspace
         # Making these can take a checker, so it has to happen before this module holds one.
         await workspace.imports_of(source)
@@ -245,12 +240,12 @@ class Reader:
                 await workspace.artifacts.export(checker, place, workspace.limits.read_seconds)
             todo = self._unjudged(prints)
             if len(todo) < SHARE:
-                await self._judge(checker, commands, prints, todo)
+                await self._judge(checker, commands, prints, todo, strict)
 
         async def share() -> None:
             while todo:
                 async with workspace.checker(source, urgent=True) as checker:
-                    await self._judge(checker, commands, prints, todo)
+                    await self._judge(checker, commands, prints, todo, strict)
 
         shares = [share() for _ in range(min(workspace.limits.checkers, 1 + len(todo) // SHARE))]
         for failure in await asyncio.gather(*shares, return_exceptions=True):
@@ -277,7 +272,7 @@ class Reader:
         return sorted(prints.in_doubt, reverse=True)
 
     async def _judge(
-        self, checker: Checker, commands: Commands, prints: Fingerprints, todo: list[int]
+        self, checker: Checker, commands: Commands, prints: Fingerprints, todo: list[int], strict: bool
     ) -> None:
         """Works through `todo` for as long as the checker lives."""
         fresh: dict[str, str] = {}
@@ -286,12 +281,14 @@ class Reader:
                 index = todo.pop()
                 (text, outline), key = commands[index], prints.commands[index]
                 try:
-                    reply = await checker.ask(
-                        "check", self._workspace.limits.read_seconds, index=index, text=text
+                    seconds = self._workspace.limits.read_seconds
+                    verdict = prints.verdict(
+                        index, await checker.ask(CheckText(index=index, text=text, seconds=seconds))
                     )
-                    verdict = prints.verdict(index, COMMAND_REPORT.validate_python(reply))
                     fresh[key] = VERDICT.dump_json(verdict, exclude_defaults=True).decode()
                 except (Failure, Undecided) as error:
+                    if strict and isinstance(error, Undecided):
+                        raise
                     verdict = Verdict(
                         CommandReport((Message("error", f"undecided: {error}", (0, 0)),), outline.stated)
                     )

@@ -6,16 +6,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 
-from pydantic import TypeAdapter
-
 from ...core.blueprint import Blueprint
 from ...core.node import Node
-from ...core.paper import Guide
 from ...core.text import digest
-from ..proving.splice import Skeleton
-from .module import Command, Declaration, Module, characters
+from ..checker.reports import Declaration, Skeleton, characters
+from .module import Command, Module
 
-GUIDES = TypeAdapter(dict[str, Guide])
 # The comment that may follow a placeholder.
 LISTED = re.compile(r"[ \t]*(?:--[ \t]*uses:(?P<line>[^\n]*)|/-\s*uses:(?P<block>.*?)-/)", re.DOTALL)
 

@@ -1,4 +1,4 @@
-"""Reading a person's file, and replacing it without ever losing one of their saves."""
+"""Replacing a person's file without ever losing one of their saves."""
 
 import ctypes
 import errno
@@ -7,30 +7,11 @@ import re
 import shutil
 import sys
 from bisect import bisect_left
+from contextlib import suppress
 from pathlib import Path
 
 from ...core.errors import Problem
 from ...core.patch import Edit
-
-MAX_FILE_BYTES = 20_000_000
-
-
-def read(path: Path, lean: bool = True) -> str:
-    """The file's text, with its line ends as they are. `lean` says that Lean or Lake has to read it too."""
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise Problem(f"{path} is larger than the limit of {MAX_FILE_BYTES // 10**6} MB. Split it.")
-        text = path.read_bytes().decode("utf-8" if lean else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise Problem(f"{path}:{line} is not UTF-8. Save the file as UTF-8.") from None
-    except OSError as error:
-        raise Problem(f"Cannot read {path}: {error.strerror}.") from None
-    if text.startswith("\ufeff"):
-        raise Problem(
-            f"{path} starts with a byte-order mark, which Lean rejects. Save it as UTF-8 without BOM."
-        )
-    return text
 
 
 def as_lean_reads(raw: str) -> str:
@@ -70,6 +51,18 @@ def _exchange(a: Path, b: Path) -> None:
     aside.replace(a)
 
 
+class ReadOnly(Problem):
+    """A file, or its folder, may not be written."""
+
+
+def is_writable(path: Path) -> bool:
+    """Root may write anywhere, but what nobody else may write to is meant to stay as it is."""
+    path = path.resolve()
+    with suppress(FileNotFoundError):
+        return all(each.stat().st_mode & 0o222 and os.access(each, os.W_OK) for each in (path, path.parent))
+    return True
+
+
 def _spare(path: Path) -> Path:
     return path.with_name(f".{path.name}.formalize")
 
@@ -81,7 +74,7 @@ def replace(path: Path, before: str, after: str) -> bool:
     try:
         if path.read_bytes() != before.encode():
             return False
-        if not path.stat().st_mode & 0o222:
+        if not is_writable(path):
             raise PermissionError(errno.EACCES, "it is read-only")
         with spare.open("wb") as stream:
             stream.write(after.encode())
@@ -92,10 +85,12 @@ def replace(path: Path, before: str, after: str) -> bool:
             os.chown(spare, path.stat().st_uid, path.stat().st_gid)
         _exchange(spare, path)
     except OSError as error:
-        spare.unlink(missing_ok=True)
+        with suppress(OSError):
+            spare.unlink()
         if isinstance(error, FileNotFoundError):
             return False
-        raise Problem(f"Cannot write {path}: {error.strerror}.") from None
+        refused = error.errno in (errno.EACCES, errno.EPERM, errno.EROFS)
+        raise (ReadOnly if refused else Problem)(f"Cannot write {path}: {error.strerror}.") from None
     displaced = spare.read_bytes()
     placed, expected = displaced, after.encode()
     # What was displaced is a save. Put it back, and likewise any save that this displaces.

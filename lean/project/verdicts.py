@@ -14,7 +14,8 @@ from typing import Protocol
 from pydantic import TypeAdapter
 
 from ...core.text import digest
-from .module import CommandReport, Module, Outline, Reference, Source
+from ..checker.reports import CommandReport, Outline, Reference
+from .module import Module, Source
 
 
 class VerdictStore(Protocol):

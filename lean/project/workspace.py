@@ -6,22 +6,22 @@ import shutil
 import tempfile
 from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
+from ...core.calls import Answer
+from ..checker.module_requests import OpenModule
 from ..checker.pool import Checker, Limits, Pool
-from ..proving.candidates import CheckerClient
+from ..checker.requests import CheckerClient, CommandRequest
 from ..runtime.launcher import Access, Launcher
-from ..runtime.program import LeanProgram, Reply
+from ..runtime.program import LeanProgram
 from ..runtime.scratch import NoCache, scratch_folder
 from .artifacts import Artifacts, link
 from .graph import ModuleGraph
 from .location import Location
 from .module import Cache, Module, Source
 from .snapshot import Origin
-
-# Requests that do not search.
-QUICK = ("check", "gate", "vet", "tidy", "signatures")
 
 
 class Closable(Protocol):
@@ -41,7 +41,7 @@ class Workspace:
         self.artifacts = Artifacts(self.graph, folder / "modules")
         self.pool = Pool(limits, self.scratch)
         self._compiled: dict[tuple[str, str], asyncio.Task[Path]] = {}
-        # By module, for its latest setting.
+        # By module, for its latest `checker_key`.
         self._imports: dict[str, tuple[str, dict[str, Path]]] = {}
         self._asking_lake = asyncio.Lock()
         # What others keep for as long as the workspace is open, such as the search index.
@@ -113,7 +113,7 @@ class Workspace:
         link(modules, folder)
         return folder
 
-    def place(self, scratch: Path, imports: dict[str, Path]) -> Access:
+    def access(self, scratch: Path, imports: dict[str, Path]) -> Access:
         """Where a process runs that elaborates the project's text."""
         dependencies, copy = self.graph.dependencies, self.graph.filled_copy()
         link(imports, scratch / "modules")
@@ -129,10 +129,10 @@ class Workspace:
     def client(self, origin: Callable[[], Origin], urgent: bool = False) -> CheckerClient:
         """`origin` says where the command is now. It moves as the file is written to."""
 
-        async def ask(op: str, seconds: float, arguments: dict[str, object]) -> Reply:
+        async def ask(request: CommandRequest[Answer]) -> Answer:
             at = origin()
-            async with self.checker(at.module.source, urgent, long=op not in QUICK) as checker:
-                return await checker.ask(op, seconds, index=at.index, **arguments)
+            async with self.checker(at.module.source, urgent, request.searches) as checker:
+                return await checker.ask(replace(request, index=at.index))
 
         return ask
 
@@ -143,26 +143,29 @@ class Workspace:
         imports = await self.imports_of(source)
 
         async def start(scratch: Path) -> LeanProgram:
-            child = await self.launcher.start_program("Checker", self.place(scratch, imports))
+            child = await self.launcher.start_program("Checker", self.access(scratch, imports))
             program = LeanProgram(child, scratch, self.limits.memory)
             try:
                 await program.ask(
-                    "open",
-                    self.limits.read_seconds,
-                    module=source.unit.name,
-                    file=source.unit.file,
-                    text=source.text,
-                    options=source.unit.options,
-                    project=list(imports),
-                    plugins=self.graph.dependencies.plugins,
-                    dynlibs=self.graph.dependencies.dynlibs,
+                    OpenModule(
+                        seconds=self.limits.read_seconds,
+                        module=source.unit.name,
+                        file=source.unit.file,
+                        text=source.text,
+                        options=source.unit.options,
+                        project=tuple(imports),
+                        plugins=tuple(self.graph.dependencies.plugins),
+                        dynlibs=tuple(self.graph.dependencies.dynlibs),
+                    )
                 )
             except BaseException:
                 await program.close()
                 raise
             return program
 
-        async with self.pool.lease(source, start, urgent, long) as checker:
+        async with self.pool.lease(
+            source.unit.name, source.checker_key, source.text, start, urgent, long
+        ) as checker:
             yield checker
 
 

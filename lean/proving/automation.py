@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from ..checker.requests import SearchProof
 from ..runtime.program import Failure, Undecided
 from .candidates import CandidateChecker
 from .polish import polish
@@ -42,20 +43,15 @@ async def search(
     if lemmas.pending:
         passes.append(((*lemmas.pending, *lemmas.proved), tuple(checker.constraints.banned), seconds / 2))
     for offered, avoided, share in passes:
-        reply = await checker.ask(
-            "auto",
-            share,
-            text=spliced.text,
-            foreign=spliced.foreign,
-            own=spliced.own,
+        request = SearchProof(
             hole=hole,
             offered=offered,
             avoided=avoided,
-            refused=refused,
+            refused=tuple(refused),
             library=seconds >= LIBRARY_SECONDS,
         )
-        if reply["proof"]:
-            return reply["proof"]
+        if proof := (await checker.ask_of(spliced, request, share)).proof:
+            return proof
     return None
 
 
@@ -85,6 +81,7 @@ async def automate(checker: CandidateChecker, lemmas: Lemmas, seconds: float, no
                     break
                 note("error", f"{script}\n{outcome.errors[0] if outcome.errors else ''}")
                 refused.append(script)
+                undecided = outcome.undecided or undecided
         except (Failure, Undecided) as error:
             note("error", f"Undecided: {error}")
             undecided = str(error)
@@ -96,7 +93,7 @@ async def automate(checker: CandidateChecker, lemmas: Lemmas, seconds: float, no
             return polished
         note("error", "\n".join([*outcome.errors, *outcome.warnings]))
         found = replace(found, proofs=dict(list(found.proofs.items())[:-1]))
-        undecided = outcome.errors[0] if outcome.undecided else undecided
+        undecided = outcome.undecided or undecided
     if undecided:
         raise Undecided(undecided)
     return found

@@ -1,24 +1,20 @@
 """Tries candidates for one command's holes, at the command's own place in its file."""
 
 import time
-from dataclasses import dataclass, field
-from typing import Protocol
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
+from ...core.calls import Answer
 from ...core.errors import Refused
 from ...core.node import SORRY, Policy
 from ...core.text import CONTROLS
-from ..project.module import COMMAND_REPORT, CommandReport, Message, Site, Span
-from ..runtime.program import Failure, Reply, Undecided
-from .splice import Candidate, Skeleton, Splice, splice
+from ..checker.reports import CommandReport, Message, Site, Skeleton, Span
+from ..checker.requests import CheckerClient, CheckText, CommandRequest, GateScript
+from ..runtime.program import Failure, Undecided
+from .splice import Candidate, Splice, splice
 
 MAX_CANDIDATE_CHARACTERS = 200_000
 _ADMITTED = "A goal was admitted and not proved."
-
-
-class CheckerClient(Protocol):
-    """Passes a request about one command to a checker."""
-
-    async def __call__(self, op: str, seconds: float, arguments: dict[str, object]) -> Reply: ...
 
 
 @dataclass(frozen=True)
@@ -42,7 +38,8 @@ class CheckResult:
     # New warnings: those about the candidate's text, and those that it provokes in the person's.
     warnings: tuple[str, ...] = ()
     provoked: tuple[Message, ...] = ()
-    undecided: bool = False
+    # Why Lean gave no answer, if it did not.
+    undecided: str = ""
     seconds: float = 0
 
     def own_holes(self) -> list[tuple[int, Site]]:
@@ -60,7 +57,7 @@ class CheckResult:
         return self.closes and not self.warnings
 
 
-def within(span: Span, spans: list[Span]) -> bool:
+def within(span: Span, spans: Sequence[Span]) -> bool:
     return any(start <= span[0] < stop for start, stop in spans)
 
 
@@ -80,19 +77,30 @@ def _quoted(text: str, message: Message) -> str:
 
 class CandidateChecker:
     def __init__(
-        self, client: CheckerClient, skeleton: Skeleton, constraints: Constraints, **mode: bool
+        self,
+        client: CheckerClient,
+        skeleton: Skeleton,
+        constraints: Constraints,
+        invented: bool = False,
+        after: bool = False,
     ) -> None:
-        """`mode` may say that the command is `invented` by a model, or stands `after` the desk's own."""
-        self.client, self.skeleton, self.constraints, self._mode = client, skeleton, constraints, mode
+        """The command may be `invented` by a model, or stand `after` the client's own."""
+        self.client, self.skeleton, self.constraints = client, skeleton, constraints
+        self._invented, self._after = invented, after
         self._baseline: CommandReport | None = None
         self._passed: set[str] = set()
 
     @classmethod
     async def for_text(
-        cls, client: CheckerClient, text: str, constraints: Constraints, **mode: bool
+        cls,
+        client: CheckerClient,
+        text: str,
+        constraints: Constraints,
+        invented: bool = False,
+        after: bool = False,
     ) -> "CandidateChecker":
         """For a command that is not in the file. Raises `Refused` unless it elaborates."""
-        checker = cls(client, Skeleton(text, ()), constraints, **mode)
+        checker = cls(client, Skeleton(text, ()), constraints, invented, after)
         if reason := unfit(text):
             raise Refused(f"Refused: {reason}.")
         report = await checker.baseline()
@@ -103,15 +111,28 @@ class CandidateChecker:
         checker.skeleton = Skeleton(text, report.holes)
         return checker
 
-    async def ask(self, op: str, seconds: float | None = None, **arguments: object) -> Reply:
-        fixed = {"native": self.constraints.policy.native, **self._mode}
-        return await self.client(op, seconds or self.constraints.seconds, fixed | arguments)
+    async def ask(self, request: CommandRequest[Answer], seconds: float | None = None) -> Answer:
+        constraints = self.constraints
+        return await self.client(
+            replace(
+                request,
+                seconds=seconds or constraints.seconds,
+                native=constraints.policy.native,
+                invented=self._invented,
+                after=self._after,
+            )
+        )
+
+    async def ask_of(
+        self, spliced: Splice, request: CommandRequest[Answer], seconds: float | None = None
+    ) -> Answer:
+        return await self.ask(
+            replace(request, text=spliced.text, foreign=spliced.foreign, own=spliced.own), seconds
+        )
 
     async def baseline(self) -> CommandReport:
         if self._baseline is None:
-            self._baseline = COMMAND_REPORT.validate_python(
-                await self.ask("check", text=self.skeleton.text, shape=True)
-            )
+            self._baseline = await self.ask(CheckText(text=self.skeleton.text, shape=True))
         return self._baseline
 
     async def refusal(self, candidate: Candidate) -> str | None:
@@ -124,7 +145,7 @@ class CandidateChecker:
             if not script.strip():
                 return "the proof is empty"
             if script not in self._passed:
-                if reason := (await self.ask("gate", text=script))["refusal"]:
+                if reason := (await self.ask(GateScript(text=script))).refusal:
                     return reason
                 self._passed.add(script)
         return None
@@ -137,13 +158,9 @@ class CandidateChecker:
             baseline = await self.baseline()
             spliced = splice(self.skeleton, candidate)
             began = time.monotonic()
-            reply = await self.ask(
-                "check", seconds, text=spliced.text, foreign=spliced.foreign, own=spliced.own, shape=True
-            )
+            report = await self.ask_of(spliced, CheckText(shape=True), seconds)
         except (Failure, Undecided) as error:
-            cause = "Lean did not finish in time." if str(error) == "cancelled" else str(error)
-            return CheckResult(spliced, errors=(f"Undecided: {cause}",), undecided=True)
-        report = COMMAND_REPORT.validate_python(reply)
+            return CheckResult(spliced, errors=(f"Undecided: {error}",), undecided=str(error))
         if report.refusal:
             return CheckResult(spliced, errors=(f"Refused: {report.refusal}.",))
         own = [site for site in report.holes if within(site.span, spliced.foreign)]

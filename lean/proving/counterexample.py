@@ -1,9 +1,10 @@
 """Disproofs. A statement counts as false only once Lean has checked a proof of its negation."""
 
 from ...core.errors import Refused
-from ..project.module import Declaration
-from ..runtime.program import Failure, Reply, Undecided
-from .candidates import CandidateChecker, CheckerClient, Constraints
+from ..checker.reports import Declaration
+from ..checker.requests import CheckerClient, SearchContradiction, SearchDisproof
+from ..runtime.program import Failure, Undecided
+from .candidates import CandidateChecker, Constraints
 from .splice import Candidate
 
 
@@ -11,12 +12,6 @@ def negation(declaration: Declaration) -> str:
     """A command, to stand after the theorem's own, that states its negation in the lowest universes."""
     levels = f".{{{', '.join('0' * declaration.levels)}}}" if declaration.levels else ""
     return f"theorem formalize_negation : ¬ type_of% @_root_.{declaration.name}{levels} := by\n  sorry"
-
-
-async def _ask(client: CheckerClient, op: str, negated: str, seconds: float, **arguments: object) -> Reply:
-    return await client(
-        op, seconds, {"text": negated, "after": True, "hole": 0, "library": False, **arguments}
-    )
 
 
 async def refute(
@@ -27,14 +22,16 @@ async def refute(
     `quick` tries only the few smallest values, which a true statement hardly notices.
     """
     try:
-        reply = await _ask(client, "refute", negated, seconds, avoided=list(constraints.banned), quick=quick)
-        if not reply["proof"]:
+        reply = await client(
+            SearchDisproof(text=negated, avoided=tuple(constraints.banned), quick=quick, seconds=seconds)
+        )
+        if not reply.proof:
             return None
         checker = await CandidateChecker.for_text(client, negated, constraints, after=True)
     except (Refused, Failure, Undecided):
         return None
-    candidate = Candidate({0: reply["proof"]})
-    return (candidate, reply["counterexample"]) if (await checker.check(candidate)).closes else None
+    candidate = Candidate({0: reply.proof})
+    return (candidate, reply.counterexample or "") if (await checker.check(candidate)).closes else None
 
 
 async def contradictory(
@@ -42,8 +39,10 @@ async def contradictory(
 ) -> bool:
     """Whether automation derives `False` from the theorem's hypotheses. A no proves nothing."""
     try:
-        avoided = [*constraints.banned, declaration.name]
-        reply = await _ask(client, "contradictory", negation(declaration), seconds, avoided=avoided)
+        avoided = (*constraints.banned, declaration.name)
+        reply = await client(
+            SearchContradiction(text=negation(declaration), avoided=avoided, seconds=seconds)
+        )
     except (Failure, Undecided):
         return False
-    return reply["contradictory"]
+    return reply.contradictory

@@ -4,7 +4,8 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from ..runtime.program import Failure, Reply, Undecided
+from ..checker.requests import DiscoverLemmas, Searched
+from ..runtime.program import Failure, Undecided
 from .automation import LIBRARY_SECONDS, Lemmas, Tracer, search
 from .candidates import CandidateChecker
 from .leads import stem
@@ -31,21 +32,16 @@ class Discovery:
 
 async def _ask(
     checker: CandidateChecker, found: Candidate, hole: int, lemmas: Lemmas, taken: list[str], seconds: float
-) -> Reply:
-    spliced = splice(checker.skeleton, Candidate({}, found.helpers))
-    return await checker.ask(
-        "discover",
-        seconds,
-        text=spliced.text,
-        foreign=spliced.foreign,
-        own=spliced.own,
+) -> Searched:
+    request = DiscoverLemmas(
         hole=hole,
         offered=lemmas.proved,
         avoided=lemmas.unproved,
-        taken=taken,
+        taken=tuple(taken),
         library=seconds >= LIBRARY_SECONDS,
         name=stem(checker.skeleton.holes[hole].owner),
     )
+    return await checker.ask_of(splice(checker.skeleton, Candidate({}, found.helpers)), request, seconds)
 
 
 async def discover(
@@ -64,8 +60,8 @@ async def discover(
         spare = share / 5 if lemmas.pending else 0
         try:
             reply = await _ask(checker, found, hole, lemmas, names, max(share - spare, 0.5))
-            note("note", "\n".join(reply.get("log", ())))
-            script = reply["proof"]
+            note("note", "\n".join(reply.log))
+            script = reply.proof
             if not script and spare:
                 hopeful = Lemmas((*lemmas.pending, *lemmas.proved), (), tuple(checker.constraints.banned))
                 script = await search(checker, Candidate({}), hole, hopeful, max(spare, 0.5), [])
@@ -73,13 +69,14 @@ async def discover(
             result = replace(result, undecided=str(error))
             continue
         if not script:
-            learnt = {
-                key: (*getattr(result, key), *reply.get(key, ()))
-                for key in ("proved", "conjectured", "stuck")
-            }
-            result = replace(result, **learnt)
+            result = replace(
+                result,
+                proved=result.proved + reply.proved,
+                conjectured=result.conjectured + reply.conjectured,
+                stuck=result.stuck + reply.stuck,
+            )
             continue
-        helpers = "\n\n".join(filter(None, [found.helpers, *reply.get("lemmas", ())]))
+        helpers = "\n\n".join(filter(None, [found.helpers, *reply.lemmas]))
         candidate, outcome = await polish(
             checker, Candidate(found.proofs | {hole: script}, helpers), seconds=0
         )
@@ -88,5 +85,5 @@ async def discover(
             result = replace(result, candidate=candidate)
         else:
             note("error", "\n".join([helpers, script, *outcome.errors, *outcome.warnings]).strip())
-            result = replace(result, undecided=outcome.errors[0]) if outcome.undecided else result
+            result = replace(result, undecided=outcome.undecided or result.undecided)
     return result

@@ -2,6 +2,7 @@
 
 import re
 
+from ..checker.requests import StateLeads
 from ..runtime.program import Failure, Undecided
 from .candidates import CandidateChecker
 from .splice import Candidate
@@ -21,19 +22,13 @@ async def leads(checker: CandidateChecker, sketch: Candidate, name: str) -> tupl
     outcome = await checker.check(sketch)
     if outcome.errors:
         return ()
-    spliced = outcome.spliced
     found: list[str] = []
     for number, (hole, _) in enumerate(outcome.own_holes()[:MAX_LEADS], 1):
         try:
-            reply = await checker.ask(
-                "leads",
-                text=spliced.text,
-                foreign=spliced.foreign,
-                own=spliced.own,
-                hole=hole,
-                name=f"{stem(name)}_step{number}",
+            reply = await checker.ask_of(
+                outcome.spliced, StateLeads(hole=hole, name=f"{stem(name)}_step{number}")
             )
         except (Failure, Undecided):
             break
-        found += reply["leads"]
+        found += reply.leads
     return tuple(found)

@@ -5,7 +5,8 @@ import textwrap
 import time
 from dataclasses import replace
 
-from ..project.module import Span, characters, covered
+from ..checker.reports import Span, characters, covered
+from ..checker.requests import ListShortenings
 from ..runtime.program import Failure, Undecided
 from .candidates import CandidateChecker, CheckResult, within
 from .splice import Candidate, layouts, splice
@@ -39,11 +40,11 @@ class _Polisher:
 
     async def possible_edits(self, piece: int) -> tuple[list[tuple[Span, Span, bool]], list[Span]]:
         text = self.text(piece)
-        reply = await self.checker.ask("tidy", text=text, own=len(text.encode()) if piece == HELPERS else 0)
-        edits = [
-            (characters(text, e["span"]), characters(text, e["keep"]), e["needed"]) for e in reply["edits"]
-        ]
-        return edits, [characters(text, span) for span in reply["searches"]]
+        reply = await self.checker.ask(
+            ListShortenings(text=text, own=len(text.encode()) if piece == HELPERS else 0)
+        )
+        edits = [(characters(text, e.span), characters(text, e.keep), e.needed) for e in reply.edits]
+        return edits, [characters(text, span) for span in reply.searches]
 
     def rewritten(self, piece: int, span: Span, new: str) -> Candidate:
         text = self.text(piece)
@@ -93,14 +94,14 @@ class _Polisher:
         """Once the last `sorry` is gone, Lean warns of each hypothesis that the proof did not need."""
         for message in self.outcome.provoked:
             word = covered(self.outcome.spliced.text, message.span)
-            if "section variable" in message.text:
+            if message.kind == "linter.unusedSectionVars":
                 unused = re.findall(r"^  (\S.*)$", message.text.partition("\nconsider")[0], re.MULTILINE)
                 terms = [
                     f"‹{each[1:-1].rpartition(' : ')[2]}›" if each.startswith("[") else each
                     for each in unused
                 ]
             else:
-                terms = [word] if "unusedVariables" in message.text else []
+                terms = [word] if message.kind == "linter.unusedVariables" else []
             for hole, script in self.candidate.proofs.items() if terms else ():
                 variant = self.candidate.with_proof(hole, "".join(f"have _ := {t}\n" for t in terms) + script)
                 outcome = await self.checker.check(variant)
@@ -149,7 +150,7 @@ async def polish(
             await polisher.shorten(piece, only_needed=False)
     except (Failure, Undecided) as error:
         return candidate, CheckResult(
-            splice(checker.skeleton, candidate), errors=(f"Undecided: {error}",), undecided=True
+            splice(checker.skeleton, candidate), errors=(f"Undecided: {error}",), undecided=str(error)
         )
     await polisher.mention_unused()
     await polisher.lay_out()

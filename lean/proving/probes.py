@@ -1,10 +1,11 @@
 """Mechanical signs that a new statement or definition is not what was meant."""
 
 from ...core.errors import Refused
-from ..project.module import Declaration
+from ..checker.reports import Declaration
+from ..checker.requests import CheckerClient, ProbeDeclaration
 from ..runtime.program import Failure, Undecided
 from . import automation, counterexample
-from .candidates import CandidateChecker, CheckerClient, Constraints
+from .candidates import CandidateChecker, Constraints
 from .splice import Candidate
 
 SECONDS = 3
@@ -25,13 +26,13 @@ async def _holds(client: CheckerClient, statement: str, constraints: Constraints
 
 
 async def probe(client: CheckerClient, declaration: Declaration, constraints: Constraints) -> list[str]:
-    """`terms` has to ban every unproved theorem."""
-    found = await client("probe", 60, {"text": "", "after": True, "name": declaration.name})
-    signs = [f"It ignores its argument `{name}`." for name in found["ignored"]]
+    """`constraints` have to ban every unproved theorem."""
+    found = await client(ProbeDeclaration(name=declaration.name))
+    signs = [f"It ignores its argument `{name}`." for name in found.ignored]
     if declaration.kind == "theorem" and await counterexample.contradictory(
         client, declaration, constraints, SECONDS
     ):
         signs.append("Its hypotheses contradict each other, so it is vacuous.")
-    elif found["bare"] and await _holds(client, found["bare"], constraints):
+    elif found.bare and await _holds(client, found.bare, constraints):
         signs.append("Its conclusion holds without its hypotheses.")
-    return signs + [f"It has {line}." for line in found["total"][:8]]
+    return signs + [f"It has {line}." for line in found.total[:8]]

@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import dataclass, field, replace
 
 from ...core.patch import Edit, apply
-from ..project.module import Site, Span, characters
+from ..checker.reports import Skeleton, Span, characters
 
 WIDTH = 100
 # What a whole term can follow.
@@ -26,16 +26,6 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Skeleton:
-    """A command with holes, and the text that shares its first and last lines."""
-
-    text: str
-    holes: tuple[Site, ...]
-    lead: str = ""
-    trail: str = ""
-
-
-@dataclass(frozen=True)
 class Splice:
     text: str
     # Of the command, in characters. The helpers are not among them.
@@ -49,8 +39,8 @@ class Splice:
         return len(self.helpers.encode())
 
     @property
-    def foreign(self) -> list[Span]:
-        return [(0, self.own), *self.spans.values()]
+    def foreign(self) -> tuple[Span, ...]:
+        return (0, self.own), *self.spans.values()
 
 
 def tidied(script: str) -> str:
@@ -145,7 +135,9 @@ def splice(skeleton: Skeleton, candidate: Candidate) -> Splice:
     spans: dict[int, Span] = {}
     shift = len(helpers.encode())
     for hole, script in sorted(candidate.proofs.items()):
-        text = layouts(skeleton, hole, script)[candidate.layouts.get(hole, SAFE)]
+        # A save can have left the hole with fewer layouts than the candidate was found with.
+        ways = layouts(skeleton, hole, script)
+        text = ways[min(candidate.layouts.get(hole, SAFE), len(ways) - 1)]
         start, stop = skeleton.holes[hole].span
         edits.append(Edit(*characters(skeleton.text, (start, stop)), text))
         spans[hole] = start + shift, start + shift + len(text.encode())

@@ -1,6 +1,6 @@
 """Builds the Lean-side programs, once for each toolchain.
 
-They are linked against the toolchain's own shared library. Run by the interpreter instead, as they are where
+They are linked against the toolchain's own shared library. RunCommand by the interpreter instead, as they are where
 there is no C compiler, each would hold a second copy of Lean's modules: two gigabytes more, and slower.
 """
 
@@ -17,7 +17,7 @@ from .toolchain import TESTED, Toolchain
 
 PROGRAMS = Path(__file__).parent.parent / "programs"
 # Runs a program of the toolchain in a folder, with further folders to read. Gives its output if it fails.
-Run = Callable[[Sequence[str], Path, Sequence[Path]], Awaitable[str | None]]
+RunCommand = Callable[[Sequence[str], Path, Sequence[Path]], Awaitable[str | None]]
 
 
 def sources() -> dict[str, str]:
@@ -29,7 +29,9 @@ def sources() -> dict[str, str]:
     }
 
 
-async def build(toolchain: Toolchain, texts: dict[str, str], folder: Path, run: Run, cores: int) -> None:
+async def build(
+    toolchain: Toolchain, texts: dict[str, str], folder: Path, run: RunCommand, cores: int
+) -> None:
     """Each module is kept under a hash of its own, so an upgrade compiles only what it changed."""
     slots = asyncio.Semaphore(cores)
     jobs: dict[str, asyncio.Future[dict[str, Path]]] = {}

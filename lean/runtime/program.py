@@ -2,16 +2,21 @@
 
 import asyncio
 import json
+import logging
 import secrets
 import shutil
 import time
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
+from ...core.calls import Answer, Call
 from ...core.text import clip
 from .process import Child
 
-Reply = dict[str, Any]
+log = logging.getLogger(__name__)
+# With no project open there is no log, and Python would print warnings in its place.
+log.addHandler(logging.NullHandler())
 
 
 class Undecided(Exception):
@@ -22,11 +27,26 @@ class Failure(Exception):
     """Lean answered that it cannot do what was asked."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class LeanRequest(Call[Answer]):
+    """A request to a Lean-side program, which reads its fields by name."""
+
+    op: ClassVar[str]
+    # Whether Lean is asked to stop after `seconds`. It is then made to a little later.
+    stops_itself: ClassVar[bool] = False
+    seconds: float = 60
+
+
+@dataclass(frozen=True)
+class Acknowledgement:
+    """The answer to a request that asks nothing."""
+
+
 class LeanProgram:
     def __init__(self, child: Child, scratch: Path, memory_limit: int) -> None:
         self.child, self.scratch, self._memory_limit = child, scratch, memory_limit
 
-    async def _reply(self, tag: bytes) -> Reply:
+    async def _reply(self, tag: bytes) -> dict[str, Any]:
         noise = b""
         while line := await self.child.stdout.readline():
             if line.startswith(tag):
@@ -36,29 +56,43 @@ class LeanProgram:
             f"Lean ended unexpectedly. {clip(noise.decode(errors='replace').strip(), 400)}".strip()
         )
 
-    async def ask(self, op: str, seconds: float, /, **arguments: object) -> Reply:
+    async def ask(self, request: LeanRequest[Answer]) -> Answer:
+        try:
+            reply = await self._exchange(request)
+            if "failure" in reply:
+                raise (
+                    Undecided("Lean did not finish in time.")
+                    if reply["timed_out"]
+                    else Failure(reply["failure"])
+                )
+        except (Failure, Undecided) as error:
+            log.warning(
+                "Lean's `%s` ended with %s: %s", request.op, type(error).__name__, clip(str(error), 2000)
+            )
+            raise
+        return request.decode_answer(reply)
+
+    async def _exchange(self, request: LeanRequest[Any]) -> dict[str, Any]:
         """Unless the request is answered, the process is ended: its state is then unknown."""
+        seconds = request.seconds * 1.1 + 5 if request.stops_itself else request.seconds
         tag = secrets.token_hex(8)
         deadline = time.monotonic() + seconds
         reading = asyncio.ensure_future(self._reply(tag.encode()))
         try:
-            request = json.dumps({"op": op, "tag": tag, **arguments}, ensure_ascii=False)
-            self.child.stdin.write(request.encode() + b"\n")
+            message = {"op": request.op, "tag": tag, "ms": int(request.seconds * 1000), **request.arguments()}
+            self.child.stdin.write(json.dumps(message, ensure_ascii=False).encode() + b"\n")
             while not (await asyncio.wait([reading], timeout=0.5))[0]:
                 if time.monotonic() > deadline:
                     raise Undecided(f"Lean gave no answer within {seconds:.0f} s.")
                 if self.child.memory() > self._memory_limit:
                     raise Undecided(f"Lean used more than {self._memory_limit / 2**30:.1f} GiB of memory.")
-            reply = reading.result()
+            return reading.result()
         except BaseException as error:
             reading.cancel()
             self.child.kill()
             if isinstance(error, ValueError):
                 raise Undecided("Lean's answer is too long or not readable.") from None
             raise
-        if "failure" in reply:
-            raise Failure(reply["failure"])
-        return reply
 
     async def close(self) -> None:
         await self.child.close()

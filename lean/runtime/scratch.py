@@ -34,7 +34,7 @@ def scratch_folder() -> Generator[Path]:
 
 
 class NoCache:
-    """The cache and the ledger of a workspace that is used once."""
+    """The cache and the verdict store of a workspace that is used once."""
 
     def recall(self, slot: str, key: str) -> str | None:
         return None

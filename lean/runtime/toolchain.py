@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.errors import Problem
-from ..project import source
+from .files import read_text
 from .install import Say, cache_folder, install, is_complete
 
 TESTED = "4.33.0"
@@ -66,7 +66,7 @@ def pinned(folder: Path) -> str | None:
     """The nearest `lean-toolchain`, as elan would find it."""
     for place in (folder, *folder.parents):
         if (file := place / "lean-toolchain").is_file():
-            return source.read(file).strip() or None
+            return read_text(file).strip() or None
     return None
 
 

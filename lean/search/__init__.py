@@ -1,5 +1,5 @@
 """Search over the project and its libraries: by a part of a name, by a type pattern, or by meaning."""
 
-from .query import Hit, nearest_names, search
+from .query import nearest_names, search
 
-__all__ = ["Hit", "nearest_names", "search"]
+__all__ = ["nearest_names", "search"]

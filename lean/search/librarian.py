@@ -5,10 +5,12 @@ import re
 import tempfile
 from pathlib import Path
 
+from ...core.calls import Answer
 from ...core.text import digest
 from ..project.lakefile import module_name
 from ..project.workspace import Workspace
-from ..runtime.program import Failure, LeanProgram, Reply
+from ..runtime.program import Failure, LeanProgram, LeanRequest
+from .requests import ListImports, OpenLibrary
 
 # The toolchain's other libraries are Lean's own implementation.
 CORE = ("Init", "Std")
@@ -51,7 +53,7 @@ class Librarian:
         await self.close()
         workspace = self._workspace
         scratch = Path(tempfile.mkdtemp(prefix="librarian-", dir=workspace.scratch))
-        child = await workspace.launcher.start_program("Librarian", workspace.place(scratch, {}))
+        child = await workspace.launcher.start_program("Librarian", workspace.access(scratch, {}))
         self._program = LeanProgram(child, scratch, workspace.limits.memory)
         return self._program
 
@@ -62,12 +64,12 @@ class Librarian:
         while True:
             program = await self._start()
             try:
-                await program.ask("open", seconds, names=self.modules, dynlibs=dynlibs)
+                await program.ask(OpenLibrary(names=self.modules, dynlibs=tuple(dynlibs), seconds=seconds))
                 return program
             except Failure as failure:
                 if not imports:
-                    reply = await (await self._start()).ask("imports", seconds, names=self.modules)
-                    imports = dict[str, list[str]](zip(self.modules, reply["imports"], strict=True))
+                    reply = await (await self._start()).ask(ListImports(names=self.modules, seconds=seconds))
+                    imports = dict[str, list[str]](zip(self.modules, reply.imports, strict=True))
                 await self.close()
                 culprit = _CULPRIT.search(str(failure))
                 imports = _without(culprit[1] or culprit[2], imports) if culprit else imports
@@ -75,10 +77,10 @@ class Librarian:
                     raise
                 self.modules = list(imports)
 
-    async def ask(self, op: str, seconds: float = 60, **arguments: object) -> Reply:
+    async def ask(self, request: LeanRequest[Answer]) -> Answer:
         async with self._busy:
             program = self._program if self._program and self._program.child.alive else await self._open()
-            return await program.ask(op, seconds + 5, ms=int(seconds * 1000), **arguments)
+            return await program.ask(request)
 
     async def close(self) -> None:
         program, self._program = self._program, None

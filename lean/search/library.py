@@ -11,6 +11,7 @@ from ..runtime.executables import PROGRAMS
 from ..runtime.install import cache_folder, filling
 from .index import Index, Row
 from .librarian import Librarian, built_modules
+from .requests import ListDeclarations
 
 _BATCH = 25
 # What decides the index's content.
@@ -24,7 +25,7 @@ async def _build(file: Path, librarian: Librarian, workspace: Workspace) -> None
     say = workspace.launcher.say
     say(f"Indexing {counted(len(librarian.modules), 'library module')} for search, once.")
     offered = set(librarian.modules)
-    await librarian.ask("catalogue", names=[])
+    await librarian.ask(ListDeclarations(names=[]))
     modules = librarian.modules
     if left_out := sorted(offered - set(modules)):
         say(f"  Left out, since they cannot be imported with the rest: {', '.join(left_out[:8])}")
@@ -33,9 +34,11 @@ async def _build(file: Path, librarian: Librarian, workspace: Workspace) -> None
     try:
         for start in range(0, len(modules), _BATCH):
             batch = modules[start : start + _BATCH]
-            found = (await librarian.ask("catalogue", workspace.limits.read_seconds, names=batch))["modules"]
+            found = (
+                await librarian.ask(ListDeclarations(names=batch, seconds=workspace.limits.read_seconds))
+            ).modules
             for module, rows in zip(batch, found, strict=True):
-                index.add(Row(name, module, *rest) for name, *rest in rows)
+                index.add(Row(row[0], module, *row[1:]) for row in rows)
                 await asyncio.sleep(0)
             if time.monotonic() > told + 5:
                 say(f"  {start + len(batch):,} of {len(modules):,} modules")

@@ -4,11 +4,12 @@ import asyncio
 import re
 from collections.abc import Iterable
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from ...core.errors import Refused
+from ...core.hit import Hit
 from ...core.node import Node
+from ..checker.module_requests import MatchOwn
 from ..project.snapshot import Snapshot
 from ..project.workspace import Workspace
 from ..proving.candidates import unfit
@@ -17,6 +18,7 @@ from .index import Index, Row
 from .librarian import Librarian
 from .library import Library
 from .ranking import IndexEntry, name_order
+from .requests import ListHeads, MatchPattern, PrintStatements
 from .words import concepts
 
 MAX_QUERY_CHARACTERS = 1000
@@ -27,22 +29,6 @@ OWN_BONUS = 2.0
 _NAME = re.compile(r"[\w.'!?«»]+")
 _HOLE = re.compile(r"(?<![\w.'])(_|\?\w+)(?![\w'])")
 _SYMBOL = re.compile(r"[^\w\s.,;:'\"?!-]")
-
-
-@dataclass(frozen=True)
-class Hit:
-    name: str
-    kind: str
-    module: str
-    statement: str
-    doc: str = ""
-    # Whether it is the project's own.
-    own: bool = False
-
-    @property
-    def text(self) -> str:
-        summary = " ".join(self.doc.split())
-        return f"{self.statement}\n  -- {self.module}{f': {summary}' if summary else ''}"
 
 
 async def _library(workspace: Workspace) -> tuple[Index, Librarian]:
@@ -79,7 +65,7 @@ async def _own_matches(workspace: Workspace, snapshot: Snapshot, pattern: str) -
     for module in sorted(likely - covered)[:MAX_MODULES]:
         with suppress(Failure):
             async with workspace.checker(snapshot.modules[module].source, urgent=True) as checker:
-                found = [*(found or ()), *(await checker.ask("matches", 20, pattern=pattern))["names"]]
+                found = [*(found or ()), *(await checker.ask(MatchOwn(pattern=pattern, seconds=20))).names]
     return found
 
 
@@ -90,13 +76,13 @@ async def _by_pattern(
     index, librarian = await _library(workspace)
     own = await _own_matches(workspace, snapshot, pattern)
     try:
-        heads = (await librarian.ask("heads", 20, pattern=pattern))["heads"]
+        heads = (await librarian.ask(ListHeads(pattern=pattern, seconds=20))).heads
     except Failure:
         if own is None:
             raise
         return project.named(dict.fromkeys(own))
     candidates = index.mentioning(heads, MAX_CANDIDATES)
-    found = (await librarian.ask("matches", pattern=pattern, names=candidates, most=limit))["names"]
+    found = (await librarian.ask(MatchPattern(pattern=pattern, names=candidates, most=limit))).names
     return project.named(dict.fromkeys(own or ())) + index.named(found)
 
 
@@ -136,7 +122,7 @@ async def search(workspace: Workspace, snapshot: Snapshot, query: str, limit: in
             entries = await asyncio.to_thread(_by_words, index, project, query, limit)
     entries = entries[: max(limit, 0)]
     theirs = [entry.name for entry in entries if entry.module not in snapshot.modules]
-    printed = (await librarian.ask("signatures", names=theirs))["signatures"] if theirs else ()
+    printed = (await librarian.ask(PrintStatements(names=theirs))).signatures if theirs else ()
     statements = dict(zip(theirs, printed, strict=True))
     return [
         Hit(e.name, e.kind, e.module, nodes[e.name].statement, e.doc, own=True)

@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 
 from formalize.core import patch
 from formalize.core.agenda import Memory, Situation, agenda
+from formalize.core.attempt import Attempt, Outcome, Rung
 from formalize.core.blueprint import Blueprint, resolve
 from formalize.core.budget import SHORTEST_REPLY, Quote
 from formalize.core.errors import Problem, Refused
-from formalize.core.ladder import Outcome, Rung, Tried, mark, rungs_left
+from formalize.core.ladder import mark, rungs_left
 from formalize.core.node import Hole, Node, Policy, Status
 from formalize.core.plan import Lemma, docstring
 from formalize.core.standings import Standing, Standings
@@ -20,7 +21,11 @@ HOLE = (Hole(1, ("⊢ False",)),)
 
 
 def node(name, **fields):
-    return Node(name, "theorem", "M", "M.lean", 1, name, name, question=name, **fields)
+    return Node(name, "theorem", "M", "M.lean", 1, name, name, goal_hash=name, **fields)
+
+
+def tried(rung, outcome, goal_hash, context_hash="", diagnosis="", last=False):
+    return Attempt("", rung, goal_hash, context_hash, outcome, diagnosis=diagnosis, last=last)
 
 
 NAMES = st.sampled_from([f"n{i}" for i in range(7)])
@@ -85,7 +90,7 @@ def test_an_agenda_that_remembers_is_the_same_as_one_made_afresh(blueprints, dat
     for blueprint in blueprints:
         name, rung, outcome = data.draw(st.tuples(NAMES, st.sampled_from(Rung), st.sampled_from(Outcome)))
         history = history | {
-            name: [Tried(Rung.AUTOMATION, Outcome.FAILED, name, ""), Tried(rung, outcome, name, "")]
+            name: [tried(Rung.AUTOMATION, Outcome.FAILED, name, ""), tried(rung, outcome, name, "")]
         }
         authors = authors | {data.draw(NAMES): "planner"}
         afresh = Situation(
@@ -105,24 +110,24 @@ def test_names_resolve_by_their_ends():
         resolve("A.buond", names)
 
 
-def test_what_was_paid_for_is_not_tried_again_when_only_its_surroundings_change():
-    hard = node("a", holes=HOLE, surroundings="old")
+def test_what_was_paid_for_is_not_tried_again_when_only_its_context_changes():
+    hard = node("a", holes=HOLE, context_hash="old")
     history = [
-        Tried(rung, Outcome.FAILED, "a", "old", "why", rung == Rung.PROVER)
+        tried(rung, Outcome.FAILED, "a", "old", "why", rung == Rung.PROVER)
         for rung in (Rung.AUTOMATION, Rung.PROVER)
     ]
     assert mark(hard, history).status == Status.STUCK
     assert rungs_left(hard, history, True, True) == []
-    assert rungs_left(replace(hard, surroundings="new"), history, True, True) == [Rung.AUTOMATION]
-    assert rungs_left(replace(hard, question="other"), history, True, True) == [Rung.AUTOMATION, Rung.PROVER]
+    assert rungs_left(replace(hard, context_hash="new"), history, True, True) == [Rung.AUTOMATION]
+    assert rungs_left(replace(hard, goal_hash="other"), history, True, True) == [Rung.AUTOMATION, Rung.PROVER]
 
 
 def paid_work(nodes, failed=(), skip=(), **fields):
     blueprint = Blueprint(nodes)
-    history = {n.name: [Tried(Rung.AUTOMATION, Outcome.FAILED, n.question, "")] for n in nodes}
+    history = {n.name: [tried(Rung.AUTOMATION, Outcome.FAILED, n.goal_hash, "")] for n in nodes}
     for name in failed:
         history[name].append(
-            Tried(Rung.SEARCH if name in skip else Rung.PROVER, Outcome.FAILED, name, "", last=True)
+            tried(Rung.SEARCH if name in skip else Rung.PROVER, Outcome.FAILED, name, "", last=True)
         )
     marks = {n.name: found for n in nodes if (found := mark(n, history[n.name]))}
     authors = {name: "planner" for name in blueprint.nodes if name.startswith("lemma")}
@@ -212,3 +217,23 @@ def test_prose_cannot_leave_its_docstring(prose, sketch):
 
 def test_escape_codes_are_spelt_out():
     assert visible("a\x1b[2J\u202e\tb\r\n") == "a\\x1b[2J\\u202e\tb\n"
+
+
+@given(st.sampled_from(Outcome))
+def test_only_a_running_attempt_can_fail(outcome):
+    attempt = tried(Rung.PROVER, outcome, "a")
+    if outcome == Outcome.RUNNING:
+        assert attempt.failed("why").outcome == Outcome.FAILED
+    else:
+        with pytest.raises(ValueError, match="cannot become failed"):
+            attempt.failed("why")
+
+
+def test_what_is_undecided_is_still_to_be_tried():
+    hard = node("a", holes=HOLE)
+    history = [
+        tried(Rung.AUTOMATION, Outcome.FAILED, "a"),
+        tried(Rung.PROVER, Outcome.UNDECIDED, "a", last=True),
+    ]
+    assert rungs_left(hard, history, True, True) == [Rung.PROVER]
+    assert "undecided" in mark(hard, history).reason

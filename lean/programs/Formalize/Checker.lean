@@ -95,7 +95,8 @@ def vet (doc : Document) (request : Json) : IO Json := do
       ("theorem", declaration.any isTheorem), ("documented", declaration.any (!·[0][0].isNone)),
       ("body", toJson ((declaration.bind body?).bind span? |>.map (·.from trial.entry.start)))]
     return state
-  return (← found.get).mergeObj (Json.mkObj [("refusal", toJson refusal)])
+  let parses := !(parseAt trial.input trial.entry.before { pos := ⟨trial.entry.start⟩ }).2.2.hasErrors
+  return (← found.get).mergeObj (Json.mkObj [("refusal", toJson refusal), ("parses", parses)])
 
 def tidy (doc : Document) (request : Json) : IO Json := do
   let trial ← Trial.read doc request

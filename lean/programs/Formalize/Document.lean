@@ -160,6 +160,8 @@ def readCommand (doc : Document) (input : InputContext) (state : Command.State)
   -- A `match` in a statement makes a definition, which later statements share without naming it.
   let defines := (addedConstants state.env after.env).any (after.env.find? · matches some (.defnInfo _))
   let outline := effect.mergeObj <| Json.mkObj [
+    ("syntax_hash", if stx.isOfKind ``Command.moduleDoc then "" else toString (syntaxHash stx)),
+    ("head_hash", toJson (bodySpan.map (toString <| syntaxHash stx ·))),
     ("length", stop - start), ("body", toJson (bodySpan.map (·.from start))),
     ("docstring", toJson (if doc?.isOfKind ``Command.docComment then (span? doc?).map (·.from start) else none)),
     ("signature", toJson ((declaration.bind signature?).map (·.from start))),

@@ -27,7 +27,7 @@ def elaborate (input : InputContext) (state : Command.State) (start : Nat) (stx 
     (cancel : Option IO.CancelToken := none) : IO Command.State := do
   let after := (← runCommand input state start (withLogging (Command.elabCommandTopLevel stx)) cancel).2
   -- Cancellation can be swallowed on the way up, and would then look like a clean run.
-  if ← (cancel.mapM (·.isSet) <&> (·.getD false) : BaseIO Bool) then throw (.userError "cancelled")
+  if ← (cancel.mapM (·.isSet) <&> (·.getD false) : BaseIO Bool) then throw (.timeExpired 0 "")
   return after
 
 /-- One goal that a `sorry` closes. Under `<;>` or `all_goals` it closes several. -/
@@ -89,6 +89,7 @@ def describeMessages (input : InputContext) (log : MessageLog) (origin : Nat) : 
     let offset (position : Position) := (input.fileMap.ofPosition position).byteIdx - origin
     return Json.mkObj [
       ("severity", severity), ("text", ← message.data.toString),
+      ("kind", message.kind.toString (escape := false)),
       ("placeholder", message.data.hasTag (· == `hasSorry)),
       ("span", toJson (offset message.pos, offset (message.endPos.getD message.pos)))]
 

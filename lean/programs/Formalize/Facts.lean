@@ -90,6 +90,34 @@ def Project.frontier (project : Project) (self : Name) (start : Array Name) :
       uses := uses.insert name
   return (uses.toArray, axioms.toArray)
 
+/-- A term less its proofs, and less the place that a `sorry` records. -/
+def withoutProofs (e : Expr) : MetaM Expr :=
+  Meta.transform e (skipConstInApp := true) (pre := fun part => do
+    return if part.isAppOf ``sorryAx || (← Meta.isProof part) then .done (mkConst ``sorryAx) else .continue)
+
+/-- A hash of what a declaration says, which filling its holes leaves as it is, and the project's
+other declarations that this depends on. -/
+def Project.meaning (project : Project) (self : Name) : MetaM (UInt64 × Array Name) := do
+  let env ← getEnv
+  let mut todo := #[self]
+  let mut seen : NameSet := {self}
+  let mut found : UInt64 := 0
+  let mut means := #[]
+  while !todo.isEmpty do
+    let info ← getConstInfo todo.back!
+    todo := todo.pop
+    let mut used := if let .inductInfo i := info then i.ctors.toArray else #[]
+    for part in #[info.type] ++ (if let .defnInfo d := info then #[d.value] else #[]) do
+      let bare ← withoutProofs part
+      found := mixHash found bare.hash
+      used := used ++ bare.getUsedConstants
+    for name in used do
+      if seen.contains name || !project.owns env name then continue
+      seen := seen.insert name
+      if (rangeOf? env name).isNone || ownerOf env name == self then todo := todo.push name
+      else means := means.push (ownerOf env name)
+  return (found, means)
+
 def Project.describe (project : Project) (name : Name) (shape := false) : MetaM Json := do
   let env ← getEnv
   let info ← getConstInfo name
@@ -101,7 +129,10 @@ def Project.describe (project : Project) (name : Name) (shape := false) : MetaM 
     ((moduleOf env n).toString, (userName n).toString)
   let range := (rangeOf? env name).getD default
   let shape ← if shape then (hash ·.1) <$> Canon.form (project.owns env) info else pure 0
+  let (meaning, means) ← if info matches .thmInfo _ && !info.type.hasSorry then pure (info.type.hash, about) else
+    pure ((← attempt (project.meaning name)).toOption.getD (info.type.hash, about))
   return Json.mkObj [
+    ("meaning", toString meaning), ("means", refer means),
     ("name", (userName name).toString), ("kind", Canon.kind info), ("uses", refer uses),
     ("about", refer about), ("axioms", toJson (axioms.map (userName · |>.toString))),
     ("type_hash", toString info.type.hash), ("shape", toString shape),

@@ -40,7 +40,7 @@ partial def serve (answer : String → Json → IO Json) : IO Unit := do
   if line.isEmpty then return
   let request ← IO.ofExcept (Json.parse line)
   let reply ← try answer (← field String request "op") request
-    catch error => pure (Json.mkObj [("failure", toString error)])
+    catch error => pure (Json.mkObj [("failure", toString error), ("timed_out", error matches .timeExpired ..)])
   let out ← IO.getStdout
   out.putStr s!"\n{← field String request "tag"}{reply.compress}\n"
   out.flush

@@ -18,6 +18,16 @@ partial def subtrees (stx : Syntax) (found : Array Syntax := #[]) : Array Syntax
   if stx.isOfKind choiceKind then subtrees stx[0] found
   else stx.getArgs.foldl (fun found child => subtrees child found) (found.push stx)
 
+/-- A hash of what Lean's parser made of a command, less its docstrings and the part at `without`. -/
+partial def syntaxHash (stx : Syntax) (without : Option Span := none) : UInt64 :=
+  match stx with
+  | .node _ kind parts => parts.foldl (init := hash kind) fun found part =>
+    if part.isOfKind ``Command.docComment || without.isSome && span? part == without then found
+    else mixHash found (syntaxHash part without)
+  | .atom _ text => hash text
+  | .ident _ _ name _ => hash name
+  | .missing => 0
+
 def isSorry (stx : Syntax) : Bool :=
   [``Term.sorry, ``Tactic.tacticSorry, ``Tactic.tacticAdmit].contains stx.getKind
     || stx[0].getAtomVal == "sorry_using"
