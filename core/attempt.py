@@ -63,6 +63,8 @@ class Attempt:
     context_hash: str = ""
     outcome: Outcome = Outcome.RUNNING
     model: str = ""
+    # Who found a proof that the operator handed in, if it was not the operator.
+    adviser: str = ""
     diagnosis: str = ""
     # The proof, plan or disproof that it found, and the values that a disproof uses.
     found: str = ""

@@ -16,6 +16,23 @@ class Expectation:
 
 
 @dataclass(frozen=True)
+class Coverage:
+    """What a verdict is on besides its targets. By default that is the whole project."""
+
+    # Only these files, if any are given, and never those.
+    files: frozenset[str] | None = None
+    skipped: frozenset[str] = frozenset()
+    # The declarations that were dropped or skipped. What they use is left out with them.
+    excused: frozenset[str] = frozenset()
+
+    def has(self, file: str) -> bool:
+        return file not in self.skipped and (self.files is None or file in self.files)
+
+
+TARGETS_ALONE = Coverage(frozenset())
+
+
+@dataclass(frozen=True)
 class Step:
     name: str
     # Empty for a declaration of a library.
@@ -54,6 +71,9 @@ class Judgement:
     forbidden: tuple[Forbidden, ...] = ()
     holes: tuple[Step, ...] = ()
     definitions: tuple[Definition, ...] = ()
+    # Signs that it is misstated, which fail nothing: hypotheses that its proof does not need, or that contradict.
+    needless: tuple[str, ...] = ()
+    vacuous: bool = False
 
     @property
     def passed(self) -> bool:
@@ -73,10 +93,29 @@ class Audit:
     # Why nothing could be judged, though no line of a file is to blame.
     obstacle: str = ""
     judgements: tuple[Judgement, ...] = ()
-    # In an audit of the whole project: each `sorry` that the build warned of.
+    # What else in the scope is unfinished: declarations, and the places of any other `sorry` that the build warned of.
+    unfinished: tuple[Judgement, ...] = ()
     placeholders: tuple[str, ...] = ()
+    # What is unfinished outside a narrowed scope.
+    outside: tuple[Step, ...] = ()
+    # The libraries and executables that were not built, and why other modules could not be looked at.
+    left_out: tuple[str, ...] = ()
+    unread: str = ""
+    # The independent kernels that accepted it too, and those that are installed but do not work with this Lean.
+    kernels: tuple[str, ...] = ()
+    unusable_kernels: tuple[str, ...] = ()
+    # Each dependency, and its revision or its folder.
+    dependencies: tuple[tuple[str, str], ...] = ()
+    # The definitions that a challenge left for the solution to choose.
+    chosen: tuple[str, ...] = ()
+
+    @property
+    def definitions(self) -> list[Definition]:
+        """Each once, in the order of the files."""
+        found = {each for judgement in self.judgements for each in judgement.definitions}
+        return sorted(found, key=lambda each: (each.step.file, each.step.line, each.step.name))
 
     @property
     def passed(self) -> bool:
-        sound = self.built and not self.obstacle and not self.placeholders
+        sound = self.built and not (self.obstacle or self.unfinished or self.placeholders)
         return sound and bool(self.judgements) and all(judgement.passed for judgement in self.judgements)

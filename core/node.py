@@ -70,8 +70,8 @@ class Node:
     # A hash of what it says, less its proofs, and the parents that this depends on.
     meaning: str = ""
     means: tuple[str, ...] = ()
-    # What its holes ask for. It changes with the syntax, the statement, or a definition that the statement reaches,
-    # and not with comments, docstrings or layout.
+    # What its holes ask for. It changes with the proof around them, or with what the statement means,
+    # and not with comments, docstrings, layout or spelling.
     goal_hash: str = ""
     # What a proof could draw on: imports, attributes, and lemmas on the same subject.
     context_hash: str = ""

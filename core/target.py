@@ -40,6 +40,7 @@ class Amendment:
     target: str
     before: Anchor | None
     after: Anchor
+    reason: str = ""
     undone: bool = False
     at: float = 0
     id: int = 0

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import time
 
 # Terminal escapes, and the marks that reorder what is displayed.
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -36,3 +37,7 @@ def counted(number: int, noun: str) -> str:
 
 def dollars(amount: float) -> str:
     return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+
+
+def date(at: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(at))

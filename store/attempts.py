@@ -29,10 +29,10 @@ class AttemptStore(Part):
             if attempt.rung.paid and attempt.outcome not in (Outcome.RUNNING, *RESUMABLE):
                 self._db.remove(REPLY, REPLY.c.attempt == attempt.id)
 
-    def provers(self) -> dict[str, str]:
-        """Who wrote the last proof of each node."""
+    def proofs(self) -> list[Attempt]:
+        """Those whose proofs were written, and have not been taken back."""
         written = self._db.rows(ATTEMPT, ATTEMPT.c.outcome == Outcome.WRITTEN, ATTEMPT.c.after != "")
-        return {attempt.node: attempt.author for attempt in written if not attempt.plans}
+        return sorted((each for each in written if not each.plans), key=lambda each: each.revision or 0)
 
     def replies(self, attempt: int) -> dict[str, dict[str, Any]]:
         return {row.turn: row.value for row in self._db.rows(REPLY, REPLY.c.attempt == attempt)}

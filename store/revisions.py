@@ -42,6 +42,9 @@ class RevisionStore(Part):
     def applied_after(self, number: int) -> list[Revision]:
         return self._db.rows(REVISION, _APPLIED, REVISION.c.id > number)
 
+    def standing(self, *kinds: RevisionKind) -> list[Revision]:
+        return self._db.rows(REVISION, _APPLIED, REVISION.c.kind.in_(kinds))
+
     def last_action(self) -> Revision | None:
         """The operator's last revision that stands, and is no undo or redo."""
         return self._db.one(REVISION, _APPLIED, REVISION.c.reverses.is_(None), REVISION.c.author == OPERATOR)

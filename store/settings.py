@@ -17,6 +17,8 @@ class SettingStore(Part):
         self.guides = Slot[dict[str, Guide] | None](connection, SETTING, "guides", dict[str, Guide], None)
         # Names the installation of formalize, and the folder, that the cache was made by.
         self.installation = Slot[str](connection, SETTING, "installation", str, "")
+        # A hash of each target's entry in `formalize.lock`, as it was when the store last agreed with it.
+        self.agreed = Slot[dict[str, str]](connection, SETTING, "lock", dict[str, str], {})
         self.had_dashboard = Slot[bool](connection, SETTING, "dashboard", bool, False)
 
     def of(self, node: str) -> NodeSettings:

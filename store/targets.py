@@ -18,8 +18,8 @@ class TargetStore(Part):
     def amend(self, amendment: Amendment) -> Amendment:
         return self._db.add(AMENDMENT, amendment)
 
-    def amendments(self) -> list[Amendment]:
-        return self._db.rows(AMENDMENT, ~AMENDMENT.c.undone)
+    def amendments(self, undone: bool = False) -> list[Amendment]:
+        return self._db.rows(AMENDMENT, AMENDMENT.c.undone == undone)
 
     def switch_amendment(self, number: int, on: bool) -> Amendment | None:
         self._db.change(AMENDMENT, AMENDMENT.c.id == number, undone=not on)

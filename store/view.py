@@ -18,6 +18,7 @@ class ViewStore(Part):
         # The targets that belong to other git branches.
         self.elsewhere = Slot[tuple[str, ...]](connection, PUBLISHED, "elsewhere", tuple[str, ...], ())
         self.report = Slot[Report | None](connection, PUBLISHED, "report", Report, None)
+        self._rules = Slot[str](connection, PUBLISHED, "rules", str, "")
         # A hash of the state that the report is about, and its verdict.
         self._audited = Slot[tuple[str, str]](connection, PUBLISHED, "audited", tuple[str, str], ("", ""))
 
@@ -42,6 +43,13 @@ class ViewStore(Part):
         """The last audit's verdict, if that was about this state."""
         audited, verdict = self._audited.get()
         return verdict if audited == state else ""
+
+    def work_under(self, rules: str) -> None:
+        """A report holds only under the axiom policy, the toolchain and the dependencies that it was made with."""
+        with self._db.transaction():
+            if self._rules.get() != rules:
+                self._db.remove(PUBLISHED, PUBLISHED.c.name.in_(["report", "audited"]))
+                self._rules.set(rules)
 
     def forget_verdict(self) -> None:
         self._audited.set(("", ""))

@@ -79,10 +79,16 @@ def test_only_the_store_speaks_sql():
 def test_each_thing_is_changed_by_its_owner_alone():
     owners = {
         r"\.attempts\.(add|update)\(|\.take_attempt\(": "app/run/attempts.py",
-        r"source\.(replace|recover)\(|\.revisions\.(add|remove)\(": "app/revisions/journal.py",
+        r"source\.recover\(|\.revisions\.(add|remove)\(": "app/revisions/journal.py",
         r"\._journal\.|project\.(read|adopt|settle)\(": "app/revisions/editor.py",
         r"\.spending\.(reserve|settle)\(": "app/run/budget.py",
     }
+    writers = {
+        file.parent.name
+        for file in SOURCES
+        if re.search(r"source\.(replace|create)\b", file.read_text(encoding="utf-8"))
+    }
+    assert writers == {"revisions"}
     for pattern, owner in owners.items():
         assert [file for file in SOURCES if re.search(pattern, file.read_text(encoding="utf-8"))] == [
             ROOT / owner

@@ -6,14 +6,16 @@ from ...core.errors import Refused
 from ...core.proposal import Proposal, ProposalKind, ProposalState
 from ...core.revision import Records, RevisionKind
 from ...core.target import Review
-from ...core.text import digest
+from ...core.text import counted, digest
+from ...lean.project.location import LOCK
+from ..project.lockfile import Lockfile
 from ..project.project import Project
 from ..revisions import statements
 from ..revisions.proposals import comparison
 from ..revisions.rewrite import Rewrite
 from ..run.supervisor import Supervisor
 from .editing import restatement
-from .requests import Approve, Change, Drop, Reject, Response, Waive
+from .requests import Approve, Change, Drop, Reject, Response, Waive, WriteLock
 
 
 def _changes(project: Project, names: list[str]) -> Response:
@@ -34,7 +36,7 @@ async def waive(supervisor: Supervisor, _: Waive) -> Response:
     return Response(f"Anchored with no person's review: {', '.join(names) or 'nothing'}.")
 
 
-async def _take(supervisor: Supervisor, proposal: Proposal, dry: bool) -> Response:
+async def _take(supervisor: Supervisor, proposal: Proposal, reason: str, dry: bool) -> Response:
     project, editor, name = supervisor.project, supervisor.editor, proposal.node
     told = f"The {proposal.kind} for {name}, from the {proposal.author}: {proposal.reason}"
     if name not in project.blueprint or project.blueprint[name].errors:
@@ -47,7 +49,11 @@ async def _take(supervisor: Supervisor, proposal: Proposal, dry: bool) -> Respon
         )
     if proposal.kind == ProposalKind.STATEMENT:
         change = await restatement(
-            supervisor, lambda: statements.restate(project, name, proposal.payload, OPERATOR), True, dry
+            supervisor,
+            lambda: statements.restate(project, name, proposal.payload, OPERATOR),
+            True,
+            reason or proposal.reason,
+            dry,
         )
         told = f"{told}\n{change.text}".strip()
     elif proposal.kind == ProposalKind.IMPORT and not dry:
@@ -96,7 +102,7 @@ async def approve(supervisor: Supervisor, asked: Approve) -> Change:
         if asked.seen and asked.seen != shown:
             raise Refused("It has changed since it was shown. Look at it again.")
         summary = f"approved the changed {'target' if len(changed) == 1 else 'targets'} {', '.join(changed)}"
-        records = Records(amendments=list(map(project.targets.amendment, changed)))
+        records = project.targets.approval(changed, asked.reason)
         return Rewrite(
             project,
             OPERATOR,
@@ -108,7 +114,7 @@ async def approve(supervisor: Supervisor, asked: Approve) -> Change:
         )
 
     await supervisor.editor.apply(amend, asked.dry)
-    responses += [await _take(supervisor, proposal, asked.dry) for proposal in proposals]
+    responses += [await _take(supervisor, proposal, asked.reason, asked.dry) for proposal in proposals]
     # What an agent wrote stays that agent's revision, which `undo` alone would pass by. Anchoring is no revision.
     anchors = any(each.kind == ProposalKind.TARGET for each in proposals)
     way_back = "drop" if anchors else "timeline" if any(each.is_write for each in proposals) else "undo"
@@ -118,7 +124,7 @@ async def approve(supervisor: Supervisor, asked: Approve) -> Change:
 
 async def reject(supervisor: Supervisor, asked: Reject) -> Response:
     project, proposals = supervisor.project, supervisor.editor.proposals
-    name = project.resolve(asked.node)
+    name = resolve(asked.node, {*project.blueprint.nodes, *(each.node for each in proposals.waiting)})
     if not (proposal := next(iter(proposals.at(name)), None)):
         restore = " To refuse a changed target, restore its text." * (name in project.targets.changed())
         raise Refused(f"No proposal waits at {name}.{restore}")
@@ -127,7 +133,7 @@ async def reject(supervisor: Supervisor, asked: Reject) -> Response:
     else:
         with project.store.transaction():
             proposals.close(proposal, ProposalState.REJECTED)
-            if proposal.is_write and proposal.attempt:
+            if proposal.is_write and proposal.attempt and name in project.blueprint:
                 supervisor.attempts.reject(proposal.attempt)
     return Response(f"Rejected the {proposal.kind} for {name}.")
 
@@ -150,3 +156,14 @@ async def drop(supervisor: Supervisor, asked: Drop) -> Response:
         )
 
     return Response(f"{(await supervisor.editor.apply(make)).node} is no longer a target.")
+
+
+async def write_lock(supervisor: Supervisor, _: WriteLock) -> Response:
+    project = supervisor.project
+    await supervisor.editor.write_lock()
+    lock = Lockfile.read(project.location.root) or Lockfile()
+    told = f"{LOCK} has {counted(len(lock.targets), 'target')}. Commit it."
+    waiting = project.targets.changed()
+    return Response(
+        told + (f" Changes to {', '.join(waiting)} wait for `formalize approve`." if waiting else "")
+    )

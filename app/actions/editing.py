@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from ...core.agenda import Task
 from ...core.attempt import OPERATOR, Attempt, Outcome, Rung
+from ...core.calls import adapter
 from ...core.errors import Refused
 from ...core.node import Status
 from ...core.note import Note, NoteKind
@@ -11,6 +12,7 @@ from ...core.plan import Draft, Lemma
 from ...core.revision import RevisionKind
 from ...core.text import counted
 from ...lean.project.snapshot import Snapshot
+from ...lean.project.source import is_writable
 from ...lean.proving import automation, counterexample
 from ...lean.proving.candidates import CandidateChecker, Constraints
 from ...lean.proving.polish import polish
@@ -24,6 +26,7 @@ from ..run.budget import CommandBudget
 from ..run.jobs import Assignment
 from ..run.supervisor import Supervisor
 from ..run.writer import Overtaken
+from .answers import proof_in
 from .requests import AskPlanner, Assume, Change, Discard, Response, Restate, Split, TryProof
 
 
@@ -34,6 +37,8 @@ def workable(project: Project, node: str) -> str:
         raise Refused(f"{name} waits for a person to approve its statement.")
     if found.errors:
         raise Refused(f"{name} does not compile. Mend it first: {found.errors[0]}")
+    if not is_writable(project.location.root / found.file):
+        raise Refused(f"{found.file} is read-only.")
     if found.needs_data:
         raise Refused(f"{name} has a hole for data, which only you can fill.")
     if not found.holes and not project.history.last_write(found):
@@ -133,7 +138,7 @@ async def _require_consistent(project: Project, rewrite: Rewrite) -> None:
 
 
 async def restatement(
-    supervisor: Supervisor, restated: Callable[[], Awaitable[Rewrite]], approve: bool, dry: bool
+    supervisor: Supervisor, restated: Callable[[], Awaitable[Rewrite]], approve: bool, reason: str, dry: bool
 ) -> Change:
     project, change = supervisor.project, Change()
 
@@ -147,7 +152,7 @@ async def restatement(
             told.append(f"It is still false{f' for {false[name]}' if false[name] else ''}.")
         elif project.standings()[name].status == Status.REFUTED:
             told.append("The counterexample is gone, and testing finds no other.")
-        if changed := await statements.amend_targets(rewrite):
+        if changed := await statements.amend_targets(rewrite, reason):
             told.append(f"This changes the target {', '.join(changed)}, and the audit report will say so.")
             if not (approve or dry):
                 raise Refused(
@@ -172,7 +177,7 @@ async def assume(supervisor: Supervisor, asked: Assume) -> Change:
             rewrite.summary += f", with a hole for it in {', '.join(mended)}"
         return rewrite
 
-    return await restatement(supervisor, make, asked.approve, asked.dry)
+    return await restatement(supervisor, make, asked.approve, asked.reason, asked.dry)
 
 
 async def restate(supervisor: Supervisor, asked: Restate) -> Change:
@@ -181,8 +186,15 @@ async def restate(supervisor: Supervisor, asked: Restate) -> Change:
         supervisor,
         lambda: statements.restate(project, project.resolve(asked.node), asked.signature, OPERATOR),
         asked.approve,
+        asked.reason,
         asked.dry,
     )
+
+
+def _adviser(project: Project, name: str, proof: str) -> str:
+    """The partner, if the tactics are a proof that it gave."""
+    given = (tidied(proof_in(note.text)).split() for note in project.store.notes.of(name, NoteKind.ADVICE))
+    return Rung.PARTNER.value if tidied(proof).split() in given else ""
 
 
 async def try_proof(supervisor: Supervisor, asked: TryProof) -> Change:
@@ -194,7 +206,10 @@ async def try_proof(supervisor: Supervisor, asked: TryProof) -> Change:
     if not 1 <= asked.hole <= len(skeleton.holes):
         raise Refused(f"{name} has {counted(len(skeleton.holes), 'hole')}.")
     checker = CandidateChecker(project.client(name, urgent=True), skeleton, constraints)
-    candidate, result = await polish(checker, Candidate({asked.hole - 1: tidied(asked.proof)}))
+    # In place of a proof, the other holes keep what they have.
+    replaced = None if goal.holes else project.history.last_write(goal)
+    kept = adapter(Candidate).validate_json(replaced.found).proofs if replaced else dict[int, str]()
+    candidate, result = await polish(checker, Candidate(kept | {asked.hole - 1: tidied(asked.proof)}))
     if result.undecided:
         raise Undecided(result.undecided)
     if not result.acceptable:
@@ -207,9 +222,16 @@ async def try_proof(supervisor: Supervisor, asked: TryProof) -> Change:
         )
         return Change("It checks.", rewrite.diff)
     # A proof in place of another answers the same goal.
-    answered = (project.history.last_write(goal) if not goal.holes else None) or goal
+    answered = replaced or goal
     attempt = attempts.begin(
-        Attempt(name, Rung.STORED, answered.goal_hash, outcome=Outcome.ANSWERED, model=OPERATOR)
+        Attempt(
+            name,
+            Rung.STORED,
+            answered.goal_hash,
+            outcome=Outcome.ANSWERED,
+            model=OPERATOR,
+            adviser=_adviser(project, name, asked.proof),
+        )
     )
     try:
         await supervisor.writer.proof(attempt, goal, candidate, constraints, forced=True)

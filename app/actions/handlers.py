@@ -26,6 +26,7 @@ HANDLERS: dict[type, Callable[[Supervisor, Any], Awaitable[Any]]] = {
     requests.Approve: approval.approve,
     requests.Reject: approval.reject,
     requests.Drop: approval.drop,
+    requests.WriteLock: approval.write_lock,
     requests.Waive: approval.waive,
     requests.Undo: undoing.undo,
     requests.Redo: undoing.redo,

@@ -79,6 +79,8 @@ class Assume(ChangeAction[Change]):
     binder: str
     approve: bool = False
     repair: bool = False
+    # Why a target changes, for the report.
+    reason: str = ""
 
     def confirmed(self, shown: Change) -> Self:
         return replace(self, approve=shown.needs_approval)
@@ -91,6 +93,7 @@ class Restate(ChangeAction[Change]):
     node: str
     signature: str
     approve: bool = False
+    reason: str = ""
 
     def confirmed(self, shown: Change) -> Self:
         return replace(self, approve=shown.needs_approval)
@@ -118,6 +121,7 @@ class Approve(ChangeAction[Change]):
 
     node: str = ""
     every: bool = False
+    reason: str = ""
     # From a dry run. It makes sure that no statement is approved which that did not show.
     seen: str = ""
 
@@ -298,3 +302,8 @@ class AskServer(Action[Response]):
 @dataclass(frozen=True)
 class ShowBoard(Action[None]):
     """Has the board published as it stands, for the sender to read."""
+
+
+@dataclass(frozen=True)
+class WriteLock(Action[Response]):
+    """Writes `formalize.lock`, which is kept current from then on."""

@@ -23,6 +23,9 @@ from .shell import (
 )
 
 commands = typer.Typer()
+Reason = Annotated[
+    str, typer.Option(metavar="TEXT", help="Why a target changes, for the report and the lock.")
+]
 ApproveOption = Annotated[bool, typer.Option("--approve", help="Needed if this changes a target.")]
 
 
@@ -59,13 +62,14 @@ def assume(
     node: NodeArgument,
     binder: Annotated[str, typer.Argument(help="Such as '(h : 0 < n)'.")],
     approve: ApproveOption = False,
+    reason: Reason = "",
     repair: Annotated[
         bool, typer.Option("--repair", help="Pass it as a new hole at each call that would break.")
     ] = False,
     dry_run: DryRun = False,
 ) -> None:
     """Add a hypothesis to a theorem."""
-    if _do(requests.Assume(node, binder, approve, repair, dry=dry_run)).broken and not repair:
+    if _do(requests.Assume(node, binder, approve, repair, reason, dry=dry_run)).broken and not repair:
         show(f"{'Add' if dry_run else 'To mend the callers too, `formalize undo` and add'} `--repair`.")
 
 
@@ -74,10 +78,11 @@ def restate(
     node: NodeArgument,
     signature: Annotated[str, typer.Argument(help="All that stands between the name and `:=`.")],
     approve: ApproveOption = False,
+    reason: Reason = "",
     dry_run: DryRun = False,
 ) -> None:
     """Replace a theorem's binders and type."""
-    _do(requests.Restate(node, signature, approve, dry=dry_run))
+    _do(requests.Restate(node, signature, approve, reason, dry=dry_run))
 
 
 @commands.command()
@@ -137,12 +142,13 @@ def retry(
 def approve(
     node: Annotated[str, typer.Argument(help="A node that something waits at.", show_default=False)] = "",
     every: Annotated[bool, typer.Option("--all", help="Take all changed targets and held writes.")] = False,
+    reason: Reason = "",
     dry_run: DryRun = False,
 ) -> None:
     """Take a proposal, a held write or a target's changed statement."""
     if bool(node) == every:
         raise Problem("Name one node, or give `--all`.")
-    _do(requests.Approve(node, every, dry=dry_run))
+    _do(requests.Approve(node, every, reason, dry=dry_run))
 
 
 @commands.command()
@@ -176,6 +182,12 @@ def undo(
 def redo(dry_run: DryRun = False) -> None:
     """Take back the last undo."""
     _do(requests.Redo(dry=dry_run))
+
+
+@commands.command()
+def lock() -> None:
+    """Write formalize.lock, so that the targets' anchors travel with the repository."""
+    _do(requests.WriteLock())
 
 
 def _steer(action: requests.Action[requests.Response]) -> None:

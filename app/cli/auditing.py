@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -10,8 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ...core.audit import Expectation
+from ...core.audit import TARGETS_ALONE
 from ...core.errors import Problem
+from ...core.text import clip
 from ...lean.project.location import Location
 from .shell import (
     AllowAxiom,
@@ -38,6 +40,7 @@ class AuditFormat(StrEnum):
     json = "json"
     md = "md"
     html = "html"
+    github = "github"
 
 
 async def _report(
@@ -49,19 +52,22 @@ async def _report(
     from ...lean.audit.originals import read_original
     from ...lean.runtime.launcher import Launcher
     from ...store.store import Store
+    from ..project.lockfile import Lockfile
     from ..project.reporting import anchored_order, audit_report
 
     configuration = next(
         (Path(each) for each in (against, path) if each and str(each).endswith(".json")), None
     )
+    chosen, needs_nanoda = list[str](), False
     if configuration:
         comparison = Comparison.read(configuration)
         configured = Location.find(path if path and path != configuration else configuration.resolve().parent)
         path, against = (
-            module_file(configured, comparison.solution),
-            str(module_file(configured, comparison.challenge)),
+            module_file(configured, comparison.solution_module),
+            str(module_file(configured, comparison.challenge_module)),
         )
-        names = names or [str(name) for name in comparison.theorems]
+        chosen, needs_nanoda = comparison.definition_names or [], bool(comparison.enable_nanoda)
+        names = [*(names or comparison.theorem_names), *chosen]
         flags["allow_axioms"] = [
             *(flags["allow_axioms"] or ()),
             *comparison.permitted,
@@ -74,7 +80,8 @@ async def _report(
     async with contextlib.AsyncExitStack() as stack:
         store = board = None
         if against:
-            order = await orders.against(location, against, names, launcher, settings.limits, say)
+            order = await orders.against(location, against, names, launcher, settings.limits, say, chosen)
+            order = replace(order, needs_nanoda=needs_nanoda)
         elif Store.exists(location.state):
             store, board = await stack.enter_async_context(current_board(location, settings))
             for index, name in enumerate(names):
@@ -82,7 +89,9 @@ async def _report(
                     names[index] = resolve(name, board.cards)
             order = anchored_order(location, store, board, names or None)
         else:
-            order = orders.AuditOrder(location, [Expectation(name) for name in names] or None)
+            order = orders.unopened(location, (Lockfile.read(location.root) or Lockfile()).rows(), names)
+        if names:
+            order = replace(order, coverage=TARGETS_ALONE)
         if since:
             earlier = await read_original(location, since, [], launcher, settings.limits, say)
             order = replace(order, watched=earlier.unfinished, since=since)
@@ -122,6 +131,10 @@ def audit(
     flags = {"allow_axioms": allow_axiom, "allow_native": allow_native, "audit_seconds": time_limit}
     report = run(_report(path, against, since, list(target or ()), flags))
     text = FORMATS.get(form or (output.suffix[1:] if output else ""), FORMATS["text"])(report)
+    if form == AuditFormat.github and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
+        with Path(summary).open("a", encoding="utf-8") as stream:
+            # GitHub takes no summary of more than a mebibyte.
+            stream.write(clip(FORMATS["md"](report), 200_000))
     if output:
         write(output, text)
         text = FORMATS["text"](report).partition("\n")[0] + f"\nThe report is in {output}.\n"

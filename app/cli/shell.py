@@ -17,7 +17,7 @@ import typer
 from ...core.board import Phase
 from ...core.errors import Problem
 from ...core.text import visible
-from ...lean.project.location import STATE, Location
+from ...lean.project.location import LOCK, STATE, Location
 from ...lean.runtime.program import Failure, Undecided
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from ..project.settings import Settings
 
 Value = TypeVar("Value")
-OWN_FILES = ("lakefile.toml", "lake-manifest.json", "lean-toolchain", "formalize.toml")
+OWN_FILES = ("lakefile.toml", "lake-manifest.json", "lean-toolchain", "formalize.toml", LOCK)
 
 PathArgument = Annotated[
     Path | None,
@@ -151,13 +151,14 @@ async def current_board(location: Location, settings: Settings) -> AsyncGenerato
     from ..actions.opening import open_project
     from ..project.board import Board
     from ..project.lock import Supervised, is_supervised
+    from ..run.setbacks import board_at_rest
 
     while True:
         board = Board()
         if not is_supervised(location):
             with contextlib.suppress(Supervised):
                 async with open_project(location, settings, say) as opened:
-                    board = opened.project.board()
+                    board = board_at_rest(opened.project)
                 break
         elif Store.exists(location.state):
             with contextlib.closing(Store(location.state)) as store:

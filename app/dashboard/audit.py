@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 
 from ...core.board import Phase
 from ...core.errors import Problem, Refused
-from ...core.report import Report, faults
+from ...core.report import Report, doubts, faults
 from ...core.text import dollars
 from ..actions.requests import RunAudit
 from ..reports.formats import FORMATS
@@ -30,6 +30,7 @@ def _judgements(report: Report, colours: Colours) -> Lines:
             [Text("    ") + code for code in painting.lean(each.statement, colours)] if each.statement else []
         )
         lines += prose("\n".join(faults(each)), colours["refuted"], "  ")
+        lines += prose("\n".join(doubts(each)), colours["stuck"], "  ")
         lines += [row for found in each.differences for row in painting.difference(found, colours)]
         facts = {
             "Axioms": ", ".join(each.axioms) or "none" if each.statement else "",
@@ -44,11 +45,23 @@ def _lines(report: Report, colours: Colours) -> Lines:
     lines = [line((report.headline, colours.bold("proved" if audit.passed else "refuted")))]
     lines += prose("\n".join(f"! {caveat}" for caveat in report.caveats), colours["stuck"])
     errors = [f"{file}:{number}: {message}" for file, number, message in audit.build_errors[:20]]
-    lines += prose("\n".join([*errors, audit.obstacle]).strip(), colours["refuted"], "  ")
+    lines += prose(
+        "\n".join(
+            [*errors, *(f"{place}: uses sorry" for place in audit.placeholders), audit.obstacle]
+        ).strip(),
+        colours["refuted"],
+        "  ",
+    )
     lines += _judgements(report, colours)
     for amended in report.amendments:
         lines += heading(f"Amended: {amended.target}, approved {amended.date}", colours, "stuck")
+        lines += prose(amended.reason, indent="  ")
         lines += [row for found in amended.differences for row in painting.difference(found, colours)]
+    for change in report.restated:
+        lines += [
+            *heading(f"Restated: {change.node}, approved {change.date}", colours),
+            *painting.diff(change.diff, colours),
+        ]
     for gap in report.gaps:
         lines += [
             *heading(f"{gap.kind.capitalize()} at {gap.node}", colours, "stuck"),

@@ -11,7 +11,7 @@ from ...lean.project.workspace import temporary_workspace
 from ...lean.runtime.files import read_text
 from ...lean.runtime.install import Say
 from ...lean.runtime.launcher import Launcher
-from ..revisions.editor import Editor, create
+from ..revisions.editor import Editor
 
 # A module takes this many nodes before the next is begun.
 MODULE_NODES = 60
@@ -39,8 +39,8 @@ async def destination(location: Location, paper: Path, into: Path | None, say: S
     stem = "".join(word.capitalize() for word in re.findall("[A-Za-z]+", paper.stem)) or "Main"
     launcher, header = await Launcher.create(root, say), ""
     if not location.is_lake and not into and not any(file.endswith(".lean") for file in location.files()):
-        create(root, "lakefile.toml", LAKEFILE)
-        create(root, "lean-toolchain", f"leanprover/lean4:v{launcher.toolchain.version}\n")
+        Editor.create(root, "lakefile.toml", LAKEFILE)
+        Editor.create(root, "lean-toolchain", f"leanprover/lean4:v{launcher.toolchain.version}\n")
         into = root / "Paper" / f"{stem}.lean"
     elif location.is_lake:
         async with temporary_workspace(location, launcher, Limits(), ()) as workspace:
@@ -57,7 +57,7 @@ async def destination(location: Location, paper: Path, into: Path | None, say: S
     file = (into or root / f"{stem}.lean").resolve()
     if file.suffix != ".lean" or not file.is_relative_to(root):
         raise Problem(f"{into} is not a Lean file of the project in {root}.")
-    create(root, name := file.relative_to(root).as_posix(), header)
+    Editor.create(root, name := file.relative_to(root).as_posix(), header)
     return name
 
 

@@ -9,9 +9,11 @@ from ...core.anchor import Anchor, Difference
 from ...core.blueprint import resolve
 from ...core.errors import Refused
 from ...core.node import Node
+from ...core.revision import Records
 from ...core.target import Amendment, Review, Target
 from ...lean.audit.anchors import anchors, meaning_key
 from ...lean.project.branches import GitRecords
+from ...lean.project.location import LOCK
 from ...lean.project.snapshot import Snapshot
 from ...lean.project.workspace import Workspace
 from ...lean.runtime.program import Undecided
@@ -38,9 +40,12 @@ class Targets:
         self._now: dict[str, tuple[str, Anchor | None]] = {}
         # The rows' names by node, the dropped ones' too, and the snapshot for which that holds.
         self._known: dict[str, str] = {}
+        self._keys: set[str] = set()
         self._updated: Snapshot | None = None
         # The names of those that are dropped, or wait for their review.
         self.resting: set[str] = set()
+        # What `formalize.lock` has come to say instead, for each row to which nobody here has agreed yet.
+        self.pulled: dict[str, Target] = {}
 
     def _node(self, row: Target, snapshot: Snapshot) -> str | None:
         """A name gains or loses its `@Module` as another module declares it too."""
@@ -58,6 +63,13 @@ class Targets:
             self._store.targets.put(rows)
             self.rows |= {row.name: row for row in rows}
             self._updated = None
+
+    def await_approval(self, pulled: dict[str, Target]) -> None:
+        if pulled != self.pulled:
+            self.pulled, self._updated = pulled, None
+
+    def is_in_files(self, key: str) -> bool:
+        return key in self._keys
 
     async def update(
         self, snapshot: Snapshot, eligible: Callable[[str], bool], named: Collection[str] = ()
@@ -106,6 +118,7 @@ class Targets:
     def _match(self, snapshot: Snapshot) -> None:
         rows = [row for row in self.rows.values() if not self._is_unread(row, snapshot)]
         self._known = {name: row.name for row in rows if (name := self._node(row, snapshot))}
+        self._keys = set(self._known.values())
         self.present = {
             name: self.rows[key] for name, key in self._known.items() if not self.rows[key].dropped
         }
@@ -124,8 +137,11 @@ class Targets:
 
     def _compare(self, names: list[str]) -> None:
         def differences(name: str) -> tuple[Difference, ...]:
-            anchor, now = self.present[name].anchor, self._now[name][1]
-            return tuple(anchor.differences(now)) if anchor and now else ()
+            row, now = self.present[name], self._now[name][1]
+            pulled = self.pulled.get(row.name, row)
+            found = [row.anchor.differences(each) for each in (now, pulled.anchor) if row.anchor and each]
+            dropped = [Difference(LOCK, f"{name} is a target", f"{name} is dropped")] * pulled.dropped
+            return *next(filter(None, found), ()), *dropped
 
         if names:
             self.differences = self.differences | {name: differences(name) for name in names}
@@ -139,3 +155,21 @@ class Targets:
         if now is None:
             raise Refused(f"Lean could not read the statement of {name}, so it cannot be approved.")
         return Amendment(row.name, row.anchor, now)
+
+    def approval(self, names: list[str], reason: str) -> Records:
+        """What accepts the changes to those targets, whether they are in the files or in the lock."""
+        records = Records()
+        for name in names:
+            row, now = self.present[name], self._now[name][1]
+            pulled = self.pulled.get(row.name, row)
+            records.dropped += [row.name] * pulled.dropped
+            if new := next(
+                (
+                    each
+                    for each in (now, pulled.anchor)
+                    if row.anchor and each and row.anchor.differences(each)
+                ),
+                None,
+            ):
+                records.amendments.append(Amendment(row.name, row.anchor, new, reason))
+        return records

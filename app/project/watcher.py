@@ -7,9 +7,10 @@ from pathlib import Path
 
 from watchfiles import awatch  # pyright: ignore[reportUnknownVariableType]
 
+from ...lean.project.location import LOCK
 from .project import Project
 
-SETTINGS = ("lakefile.toml", "lakefile.lean", "lake-manifest.json", "lean-toolchain")
+SETTINGS = ("lakefile.toml", "lakefile.lean", "lake-manifest.json", "lean-toolchain", LOCK)
 # Between looks at the dependencies. After a change they may be half built, and reading then asks Lake in vain.
 LOOK_SECONDS, BUILDING_SECONDS = 2, 30
 

@@ -6,6 +6,7 @@ from typing import Any
 from ...core.node import Status
 from ...core.report import Report, faults
 from ...core.text import counted, dollars
+from ...lean.audit.order import coverage_of
 from ..run.supervisor import Supervisor
 from . import views
 
@@ -18,12 +19,12 @@ def _conditions(supervisor: Supervisor, report: Report) -> dict[str, bool | None
     goals = supervisor.scope.goals(supervisor.project, supervisor.worked)
     judged = audit.built and not audit.obstacle
     unchanged = not any(each.differences or each.missing for each in audit.judgements)
-    permitted = not any(each.forbidden or each.refused for each in audit.judgements)
+    permitted = not any(each.forbidden or each.refused for each in (*audit.judgements, *audit.unfinished))
     return {
         CLOSED: all(cards[name].status == Status.PROVED for name in goals),
         "the targets' statements are unchanged": unchanged if judged else None,
         "the project builds": audit.built,
-        "only permitted axioms are used": permitted if judged else None,
+        "only permitted axioms are used": permitted and not audit.placeholders if judged else None,
     }
 
 
@@ -34,11 +35,20 @@ def _leftovers(supervisor: Supervisor, report: Report | None) -> list[str]:
     shown = project.blueprint.under(scope) | {
         row.name for row in project.targets.missing if file in (None, row.file)
     }
+    coverage = supervisor.scope.within(project, coverage_of(project.location, project.targets.rows.values()))
+    nodes = project.blueprint.nodes
+    excused = project.blueprint.under(
+        name for name, node in nodes.items() if node.lean_name in coverage.excused
+    )
+    covered = {
+        name for name, node in nodes.items() if coverage.has(node.file) and node.kind != "axiom"
+    } - excused
     left = [
         card
         for name, card in board.cards.items()
         if (name in shown and (card.status != Status.PROVED or card.differences))
         or (card.node.errors and file in (None, card.node.file))
+        or (report is None and card.status == Status.BROKEN and name in covered)
     ]
     waits = [card for card in left if card.status == Status.CONDITIONAL and not card.differences]
     lines = [views.line(card) for card in left if card not in waits]
@@ -91,19 +101,30 @@ class Ending:
     def text(self) -> str:
         supervisor, report, lines = self.supervisor, self.report, list(self.left)
         if report is None:
-            if not supervisor.project.targets.pending():
-                scope = supervisor.scope.describe(supervisor.project)
-                lines.append(f"There are no holes in {scope}, so there is nothing to prove.")
-            return "\n".join(lines)
+            scope = supervisor.scope.describe(supervisor.project)
+            nothing = f"There are no holes in {scope}, so there is nothing to prove."
+            return "\n".join(
+                [
+                    *lines,
+                    nothing if self.passed else f"FAIL: {scope} is not finished, and has no hole to work on.",
+                ]
+            )
         if self.conditions[CLOSED]:
             lines += [f"✗ {each.step}: {fault}" for each in report.audit.judgements for fault in faults(each)]
+        lines += [f"✗ {each.step}: {fault}" for each in report.audit.unfinished for fault in faults(each)]
+        lines += [f"✗ {place}: uses sorry" for place in report.audit.placeholders]
         lines = ["Left:", *lines, ""] if lines else []
         lines += [
             f"{'?' if holds is None else '✓' if holds else '✗'} {name}"
             for name, holds in self.conditions.items()
         ]
         cost = f" Spent {dollars(supervisor.budget.run.spent)}." if supervisor.has_model else ""
-        return "\n".join([*lines, f"{report.headline}.{cost}", *report.caveats])
+        last = (
+            report.headline
+            if self.passed or not report.audit.passed
+            else "FAIL: the audit passes, but the plan is not closed"
+        )
+        return "\n".join([*lines, *(f"! {caveat}" for caveat in report.caveats), f"{last}.{cost}"])
 
 
 def opening(supervisor: Supervisor) -> list[str]:

@@ -3,21 +3,23 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Collection
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from ...core.attempt import OPERATOR
 from ...core.errors import Problem
 from ...core.revision import Pending, Records, Revision, RevisionKind
 from ...core.standings import Standings
 from ...core.target import Review
+from ...lean.project import source
 from ...lean.project.git import git_at_rest
+from ...lean.project.location import LOCK
 from ...lean.project.module import Module
+from ...lean.project.source import ReadOnly
 from ...lean.runtime.program import Undecided
 from ..project.history import authorship
 from ..project.project import Project
 from .journal import Journal, Stale, described
+from .locking import LockKeeper
 from .proposals import Proposals
 from .recorder import AttemptOwner, Recorder
 from .rewrite import Rewrite
@@ -30,17 +32,14 @@ class Unreadable(Problem):
     """The project cannot be read as it stands."""
 
 
-def create(root: Path, file: str, text: str) -> None:
-    """Makes a file of the project unless there is one of that name. It needs no lock, since it replaces nothing."""
-    (root / file).parent.mkdir(parents=True, exist_ok=True)
-    with suppress(FileExistsError), (root / file).open("x", encoding="utf-8") as stream:
-        stream.write(text)
-
-
 class Editor:
+    # A file that is new replaces nothing, so it needs no lock and no open project.
+    create = staticmethod(source.create)
+
     def __init__(self, project: Project, attempts: AttemptOwner) -> None:
         self.project, self._attempts = project, attempts
         self.proposals = Proposals(project)
+        self._locked = LockKeeper(project)
         self._recorder = Recorder(project, attempts)
         self._journal = Journal(project.store, project.location.root, self._recorder)
         # Held while the files are read or written.
@@ -58,6 +57,7 @@ class Editor:
         """Finishes what a crash left, and reads the project. `prepare` runs before anything is concluded from that."""
         async with self._lock:
             self._journal.recover()
+            self._locked.read()
             before = self.project.standings()
             await git_at_rest(self.project.location.root)
             await self.project.read()
@@ -71,8 +71,13 @@ class Editor:
 
     async def _settle(self, targets: Collection[str] = ()) -> None:
         try:
+            self._locked.read()
             await self.project.settle(targets)
             self.proposals.follow()
+            try:
+                self._locked.write()
+            except ReadOnly as problem:
+                self.project.alert(f"! {LOCK} is out of date. {problem}")
         finally:
             self.on_change()
 
@@ -80,6 +85,7 @@ class Editor:
         before = self.project.standings()
         try:
             await git_at_rest(self.project.location.root)
+            self._locked.read()
             await self.project.read()
         except Problem as problem:
             if str(problem) != self.unreadable:
@@ -101,7 +107,7 @@ class Editor:
         project = self.project
         if project.location.file not in (None, file):
             raise Problem(f"The run that is going on is limited to {project.location.file}. Stop it first.")
-        create(project.location.root, file, text)
+        source.create(project.location.root, file, text)
         project.name_files([file])
         await self.refresh()
         return next(module for module in project.snapshot.modules.values() if module.file == file)
@@ -112,7 +118,7 @@ class Editor:
         A save always wins, and `make` then runs again on the new text. Raises `Refused` if the change is not valid.
         """
         async with self._lock:
-            stale = bool(self.unreadable) or self.project.dependencies_changed()
+            stale = bool(self.unreadable) or self._locked.has_changed() or self.project.dependencies_changed()
             for _ in range(TRIES):
                 if stale:
                     await self._refresh()
@@ -157,6 +163,12 @@ class Editor:
         rewrite.revision = self._journal.write(revision, Pending(texts, rewrite.records))
         project.adopt(rewrite.after)
         self._attempts.reconcile(rewrite.kind)
+
+    async def write_lock(self) -> None:
+        async with self._lock:
+            await self._refresh()
+            self._locked.write(asked=True)
+            await self._settle()
 
     async def anchor(self, name: str, review: Review) -> None:
         """Makes an agent's statement, and its definitions, a person's, which no agent may change. It is no revision."""

@@ -8,7 +8,6 @@ from ...core.patch import Edit
 from ...core.plan import Lemma, cited, citing, docstring
 from ...core.revision import RevisionKind
 from ...lean.checker.reports import Skeleton
-from ...lean.project.snapshot import LISTED
 from ...lean.proving.candidates import CandidateChecker, Constraints
 from ...lean.proving.splice import Candidate, splice
 from ..project.project import Project
@@ -22,7 +21,9 @@ async def skeleton_of(project: Project, name: str) -> Skeleton:
     if skeleton.holes or not (earlier := project.history.last_write(project.blueprint[name])):
         return skeleton
     checker = await CandidateChecker.for_text(
-        project.client(name), LISTED.sub("", earlier.before), Constraints(project.settings.policy)
+        project.client(name),
+        placeholders.without_lists(project, name, earlier.before),
+        Constraints(project.settings.policy),
     )
     return replace(checker.skeleton, lead=skeleton.lead, trail=skeleton.trail)
 
@@ -49,6 +50,8 @@ async def fill(project: Project, name: str, candidate: Candidate, author: str) -
     if not skeleton.holes or max(candidate.proofs) >= len(skeleton.holes):
         raise Refused(f"{name} no longer has that hole.")
     whole = len(candidate.proofs) == len(skeleton.holes)
+    if not (whole or origin.skeleton.holes):
+        raise Refused(f"{name} has a proof, which only one of all its holes can replace.")
     rewrite = Rewrite(
         project, author, RevisionKind.PROOF, name, f"proved {name}" if whole else f"filled part of {name}"
     )

@@ -8,7 +8,8 @@ from ...core.attempt import OPERATOR
 from ...core.note import Note, NoteKind
 from ...core.patch import Edit
 from ...core.plan import placeholder_comment
-from ...lean.project.snapshot import Origin, comments
+from ...lean.project.snapshot import LISTED, Origin, comments
+from ..project.project import Project
 from .rewrite import Rewrite
 
 _LISTS = r"[ \t]*(?:--[ \t]*uses:[^\n]*|/-\s*uses:(?:(?!-/)[\s\S])*-/)"
@@ -22,6 +23,27 @@ def extent(origin: Origin) -> tuple[int, int]:
 
 def text_of(origin: Origin) -> str:
     return origin.module.source.text[slice(*extent(origin))]
+
+
+def _is_list(comment: re.Match[str]) -> bool:
+    """Whether a comment after `uses:` has names alone, and no remark of a person's."""
+    return bool(
+        re.fullmatch(r"(?:«[^»]*»|[^\s«]|(?<=,) )*", (comment["line"] or comment["block"] or "").strip())
+    )
+
+
+def has_remark(origin: Origin) -> bool:
+    return not all(map(_is_list, comments(origin.module.source.text, origin.stop)))
+
+
+def without_lists(project: Project, name: str, before: str) -> str:
+    """A command as it was before its proof, less the lists of parents that formalize wrote, and those after its end."""
+    ours = {note.text for note in project.store.notes.of(name, NoteKind.COMMENT)}
+    invented = project.history.author(project.blueprint[name])
+    command = re.sub(rf"(?:{_LISTS})+\Z", "", before)
+    return LISTED.sub(
+        lambda found: "" if found[0] in ours or (invented and _is_list(found)) else found[0], command
+    )
 
 
 def insertion(origin: Origin, declarations: list[str]) -> Edit:
@@ -56,7 +78,7 @@ def own_comments(rewrite: Rewrite, name: str, holes: Collection[int] | None = No
         for hole, site in enumerate(origin.command.report.holes)
         if holes is None or hole in holes
         for found in comments(origin.module.source.text, origin.at(site.span[1]))
-        if invented or found[0] in ours
+        if found[0] in ours or (invented and _is_list(found))
     ]
 
 
@@ -75,7 +97,7 @@ def listing(rewrite: Rewrite, name: str, parents: list[str]) -> list[Edit]:
 def is_agents(rewrite: Rewrite, name: str) -> bool:
     before = rewrite.before.blueprint
     author = rewrite.project.history.author(before[name]) if name in before else rewrite.author
-    return author not in ("", OPERATOR)
+    return author not in ("", OPERATOR) and not (name in before and has_remark(rewrite.before.origin(name)))
 
 
 def reset(rewrite: Rewrite, name: str) -> Edit | None:
@@ -118,6 +140,7 @@ async def prune(rewrite: Rewrite, operators_too: bool = False) -> None:
     authors = project.history.authors(old)
     ours = {n for n, author in authors.items() if n in new and (operators_too or author != OPERATOR)}
     ours -= project.targets.present.keys()
+    ours = {name for name in ours if not has_remark(rewrite.after.origin(name))}
     if not ours:
         return
     # A broken node shows no parents, so it keeps those that it had.

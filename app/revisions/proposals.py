@@ -74,6 +74,9 @@ class Proposals:
                 row = project.targets.rows.get(proposal.node)
                 if row and (row.dropped or row.review != Review.PENDING):
                     self.close(proposal, ProposalState.REJECTED if row.dropped else ProposalState.APPROVED)
+            elif node is None and proposal.is_write and not project.location.file:
+                # Its attempt keeps the result, in case the node comes back.
+                self.close(proposal, ProposalState.OUTDATED)
             elif node and not node.errors and (now := basis(node, proposal.kind)) != proposal.basis:
                 if proposal.basis == first_format.basis(project.snapshot, node, proposal):
                     self.waiting[self.waiting.index(proposal)] = proposal = replace(proposal, basis=now)

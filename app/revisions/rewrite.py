@@ -139,7 +139,7 @@ class Rewrite:
             names = [node.lean_name for node in added if node.module == module and node.kind != "example"]
             clashes = await self.project.names.clashes(self.after.modules[module], names)
             faults += [
-                f"The name `{name}` is taken in {place}. Choose another." for name, place in clashes.items()
+                f"The name `{name}` is in use in {place}. Choose another." for name, place in clashes.items()
             ]
         if faults:
             raise Refused("\n".join(faults[:6]))

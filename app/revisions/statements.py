@@ -184,7 +184,7 @@ async def with_import(project: Project, name: str, module: str, author: str) -> 
     return rewrite
 
 
-async def amend_targets(rewrite: Rewrite) -> list[str]:
+async def amend_targets(rewrite: Rewrite, reason: str) -> list[str]:
     """Records the new anchor of each target that the rewrite changes, and returns those targets.
 
     One that cannot be compared counts as changed. Raises `Undecided` if the judge gives no answer.
@@ -198,6 +198,6 @@ async def amend_targets(rewrite: Rewrite) -> list[str]:
         n for n, row in rows.items() if not (row.anchor and n in now) or row.anchor.differences(now[n])
     ]
     rewrite.records.amendments += [
-        Amendment(rows[n].name, rows[n].anchor, now[n]) for n in changed if n in now
+        Amendment(rows[n].name, rows[n].anchor, now[n], reason) for n in changed if n in now
     ]
     return changed

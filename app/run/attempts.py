@@ -11,6 +11,7 @@ from ...core.blueprint import Blueprint
 from ...core.node import Node
 from ...core.revision import RevisionKind
 from ...lean.project.branches import GitRecords
+from ...lean.project.reader import may_have_holes
 from ..project import first_format
 from ..project.project import Project
 from ..revisions import placeholders
@@ -183,18 +184,24 @@ class Attempts:
         """Where a goal is back that an attempt answered, that answer is gone, with all that came after it."""
         written = [each for each in self._history.tried[node.name] if each.outcome == Outcome.WRITTEN]
         written.sort(key=lambda each: each.revision or 0)
-        if not (gone := list(dropwhile(lambda each: each.goal_hash != node.goal_hash, written))):
-            return
+        gone = list(dropwhile(lambda each: each.goal_hash != node.goal_hash, written))
+        # Git can also put another goal in place of a finished proof, which may well do for that one too.
+        finished = [each for each in written[-1:] if not (each.plans or may_have_holes(each.after))]
         by_git = cause == RevisionKind.SAVE and any(
-            records.took(node.file, _mark_of(each), each.changed) for each in reversed(gone) if each.after
+            records.took(node.file, each.after, each.changed)
+            for each in reversed(gone or finished)
+            if each.after
         )
-        for attempt in gone:
+        for attempt in gone or (finished if by_git else ()):
             if cause in _WITHDRAWALS or (cause == RevisionKind.SAVE and not by_git):
                 self._save(attempt.withdrawn())
             elif attempt.plans and not by_git:
                 self._save(attempt.answered("a later revision left it with no lemmas"))
             else:
                 self._offer(attempt.stored())
+                if not attempt.found:
+                    # Store format 1 did not keep plans, so the planner may give this one again.
+                    self._store.settings.put(replace(self._store.settings.of(node.name), retried=time.time()))
 
     def _refile(self, nodes: list[Node]) -> None:
         """Gives attempts from store format 1 today's hashes, once their goals are in the files."""
@@ -221,8 +228,3 @@ class Attempts:
 def goal_answered(attempt: Attempt, node: Node) -> str:
     """A stored proof can answer a later goal than its own. A refinement and a second proof have goals of their own."""
     return node.goal_hash if node.holes and attempt.rung != Rung.REFINER else attempt.goal_hash
-
-
-def _mark_of(attempt: Attempt) -> str:
-    """What it wrote, less the docstring, which a person may have edited since."""
-    return attempt.after.partition("-/")[2].lstrip() if attempt.after.startswith("/--") else attempt.after

@@ -33,9 +33,11 @@ async def audit_scope(supervisor: Supervisor) -> Report:
     project.reader.save(project.snapshot.modules)
     board = replace(project.board(supervisor.situation().standings), run=supervisor.board.run)
     key = audit_key(store, board)
-    order = anchored_order(
-        project.location, store, board, audited_goals(supervisor), bool(supervisor.scope.only)
+    order = anchored_order(project.location, store, board, audited_goals(supervisor))
+    order = replace(
+        order, narrow=bool(supervisor.scope.only), coverage=supervisor.scope.within(project, order.coverage)
     )
+    order = replace(order, files=sorted({*order.files, *(supervisor.scope.only - board.cards.keys())}))
     supervisor.auditing = True
     supervisor.wake()
     try:

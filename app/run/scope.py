@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from ...core.audit import Coverage
 from ...core.errors import Problem
 from ..project.project import Project
 
@@ -66,6 +67,13 @@ class Scope:
             if not rest.intersection(blueprint.affected([name]) - blueprint.under([name]))
         ]
         return [node.name for node in blueprint.ordered([*targets, *tops])]
+
+    def within(self, project: Project, coverage: Coverage) -> Coverage:
+        """Narrows what a verdict is on to this scope."""
+        nodes = project.blueprint.nodes
+        excused = {nodes[name].lean_name for name in self.skip if name in nodes}
+        files = self.only.difference(nodes) if self.only else coverage.files
+        return Coverage(files, self.skip.difference(nodes), coverage.excused | excused)
 
     def describe(self, project: Project) -> str:
         parts = [project.location.file or "the whole project"]

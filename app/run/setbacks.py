@@ -9,12 +9,19 @@ from ...core.ladder import stops_when_undecided
 from ...core.node import Node, Status
 from ...core.standings import Standing
 from ...lean.project import source
+from ..project.board import Board
 from ..project.project import Project
 
 # How often a rung may be left undecided at one goal before the run gives it up.
 UNDECIDED_LIMIT = 3
 # How long a look at the files' permissions holds.
 PERMISSION_SECONDS = 1
+
+
+def board_at_rest(project: Project) -> Board:
+    """The board as it is with no run going on."""
+    (setbacks := Setbacks(project)).look_at_files()
+    return project.board(project.standings(setbacks.marks()))
 
 
 class Setbacks:

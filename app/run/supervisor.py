@@ -16,6 +16,7 @@ from ...core.budget import CommandLimits
 from ...core.errors import Problem, Refused
 from ...core.node import Node, Status
 from ...core.standings import Standing
+from ...core.text import digest
 from ...lean.runtime.program import Failure, Undecided
 from ..project.board import Board, Publisher
 from ..revisions.editor import Editor, Unreadable
@@ -49,6 +50,14 @@ class Supervisor:
             Owners(editor, attempts, self.writer, self.budget), lambda: self._deadline - time.monotonic()
         )
         self.setbacks, self._publisher = Setbacks(project), Publisher(project.store)
+        policy = settings.policy
+        rules = (
+            sorted(policy.extra),
+            policy.native,
+            sorted(policy.refused),
+            project.workspace.graph.environment,
+        )
+        project.store.view.work_under(digest(rules))
         self.running: dict[int, Running] = {}
         self._chores: set[asyncio.Task[None]] = set()
         self._wake = asyncio.Event()
@@ -151,7 +160,8 @@ class Supervisor:
     async def _attempt(self, situation: Situation, assignment: Assignment, attempt: Attempt) -> Result:
         result = await self.jobs.perform(situation, assignment, attempt)
         task, attempt, say = assignment.task, self.project.history[attempt.id], self.project.say
-        self.fatal = self.fatal or result.fatal
+        # What is wrong with the model that a command chose concerns that command alone.
+        self.fatal = self.fatal or ("" if assignment.command.limits.model else result.fatal)
         first = result.diagnosis.partition("\n")[0][:200]
         if attempt.outcome == Outcome.UNDECIDED and task.rung != Rung.PARTNER:
             self.setbacks.undecided(situation.blueprint[task.node], task.rung)
@@ -168,13 +178,14 @@ class Supervisor:
     async def result(self, running: Running) -> Result:
         """Waits for an attempt that an action started."""
         await asyncio.wait([running.work])
-        if self.fatal:
-            raise Problem(self.fatal)
-        return (
+        result = (
             Result(Outcome.INTERRUPTED, "it was stopped")
             if running.work.cancelled()
             else running.work.result()
         )
+        if fatal := result.fatal or self.fatal:
+            raise Problem(fatal)
+        return result
 
     async def kill(self, which: Collection[Running]) -> None:
         """Stops provers at once. A request that is under way is lost, and counts in full."""

@@ -149,6 +149,9 @@ class ResultWriter:
         async def build() -> tuple[Rewrite, str]:
             kind = RevisionKind.REFINEMENT if attempt.rung == Rung.REFINER else RevisionKind.PLAN
             rewrite = await plans.rewrite_for(self._project, goal.name, plan.draft, attempt.rung, kind)
+            if attempt.revision:
+                # It has had its chance, and what failed under it stays failed.
+                rewrite.records.reopened.clear()
             rewrite.records.notes += [*plan.notes, Note(goal.name, NoteKind.PLAN, plan.draft.fingerprint)]
             return rewrite, encoded(plan)
 
@@ -166,7 +169,8 @@ class ResultWriter:
 
     async def stored(self, attempt: Attempt, constraints: Constraints, forced: bool = False) -> Outcome:
         """Writes what an attempt found earlier."""
-        goal = self._project.blueprint[attempt.node]
+        if (goal := self._project.blueprint.nodes.get(attempt.node)) is None:
+            raise Overtaken
         if attempt.plans:
             return await self.plan(attempt, goal, adapter(Plan).validate_json(attempt.found), forced)
         return await self.proof(

@@ -1,6 +1,6 @@
 """What the given nodes say as the files now stand, in the form that the audit compares."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -23,9 +23,12 @@ def meaning_key(snapshot: Snapshot, name: str) -> str:
     )
 
 
-async def anchors(workspace: Workspace, snapshot: Snapshot, names: Iterable[str]) -> dict[str, Anchor]:
+async def anchors(
+    workspace: Workspace, snapshot: Snapshot, names: Iterable[str], chosen: Collection[str] = ()
+) -> dict[str, Anchor]:
     """Leaves out a node whose statement, or a definition that it reaches, does not compile.
 
+    Of the `chosen` definitions only the types count, so the workspace has to be one without a cache.
     Raises `Undecided` if the judge gives no answer.
     """
     blueprint = snapshot.blueprint
@@ -57,7 +60,7 @@ async def anchors(workspace: Workspace, snapshot: Snapshot, names: Iterable[str]
             places |= await workspace.imports_of(module.source) | {
                 owner: await workspace.compiled(module, kind)
             }
-        inquiry = Inquiry([name for owner, name in wanted if owner in group], axioms=False)
+        inquiry = Inquiry([name for owner, name in wanted if owner in group], axioms=False, open=chosen)
         folder, seconds = workspace.laid_out(places), workspace.limits.read_seconds
         try:
             judged = await judge(
@@ -65,9 +68,9 @@ async def anchors(workspace: Workspace, snapshot: Snapshot, names: Iterable[str]
             )
         except Failure:
             continue
-        for finding, anchor in judged:
-            if anchor and (name := wanted.get((finding.module, finding.name))):
-                found[name] = anchor = anchor.with_sources(written)
+        for each in judged:
+            if each.anchor and (name := wanted.get((each.finding.module, each.finding.name))):
+                found[name] = anchor = each.anchor.with_sources(written)
                 text = ANCHOR.dump_json(anchor).decode()
                 workspace.cache.remember(f"meaning {name}", meaning_key(snapshot, name), text)
     return found

@@ -41,9 +41,12 @@ class Build:
         )
         return [((a or d).removeprefix("./"), int(b or e), c or f) for a, b, c, d, e, f in found]
 
-    def placeholders(self) -> list[str]:
-        pattern = r"^(?:warning: )?(.+?\.lean:\d+):\d+: (?:warning: )?declaration uses .sorry."
-        return list(dict.fromkeys(re.findall(pattern, self.log, re.MULTILINE)))
+    def placeholders(self) -> list[tuple[str, int]]:
+        """The file and line of each warning of a `sorry`."""
+        pattern = r"^(?:warning: )?(?:\./)*(.+?\.lean):(\d+):\d+: (?:warning: )?declaration uses .sorry."
+        return list(
+            dict.fromkeys((file, int(line)) for file, line in re.findall(pattern, self.log, re.MULTILINE))
+        )
 
     def lines(self, module: str) -> dict[str, int]:
         """Where each declaration is written, by the build's own account. Nothing is judged by this."""

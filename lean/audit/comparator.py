@@ -1,8 +1,8 @@
 """A configuration of `comparator`, as an audit's files, targets and axioms."""
 
-import json
-from dataclasses import dataclass
 from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ...core.errors import Problem
 from ...core.node import STANDARD_AXIOMS
@@ -11,40 +11,38 @@ from ..project.location import Location
 from ..runtime.files import read_text
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """A configuration of `comparator`."""
+class Comparison(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
 
-    challenge: str
-    solution: str
-    theorems: list[str]
-    axioms: list[str]
+    challenge_module: str
+    solution_module: str
+    theorem_names: list[str]
+    # The definitions whose values the challenge leaves open.
+    definition_names: list[str] | None = None
+    permitted_axioms: list[str]
+    enable_nanoda: bool | None = None
 
     @classmethod
     def read(cls, file: Path) -> "Comparison":
         try:
-            table = json.loads(read_text(file, lean=False))
-            found = cls(
-                table["challenge_module"],
-                table["solution_module"],
-                table["theorem_names"],
-                table["permitted_axioms"],
-            )
-            if not found.theorems or not all(type(each) is list for each in (found.theorems, found.axioms)):
-                raise TypeError(
-                    "`theorem_names` and `permitted_axioms` have to be lists, the first not empty"
-                )
-        except (ValueError, KeyError, TypeError) as error:
-            raise Problem(f"{file} is not a comparator configuration: {error!r}.") from None
+            found = cls.model_validate_json(read_text(file, lean=False))
+        except ValidationError as error:
+            first = error.errors()[0]
+            key = ".".join(map(str, first["loc"]))
+            if first["type"] == "extra_forbidden":
+                raise Problem(f"{file} has the key `{key}`, which formalize does not implement.") from None
+            raise Problem(f"{file} is not a comparator configuration: {key} {first['msg']}.") from None
+        if not (found.theorem_names or found.definition_names):
+            raise Problem(f"{file} names no theorem and no definition.")
         return found
 
     @property
     def permitted(self) -> list[str]:
-        return sorted(set(map(str, self.axioms)) - STANDARD_AXIOMS)
+        return sorted(set(self.permitted_axioms) - STANDARD_AXIOMS)
 
     @property
     def refused(self) -> list[str]:
-        return sorted(STANDARD_AXIOMS - set(map(str, self.axioms)))
+        return sorted(STANDARD_AXIOMS - set(self.permitted_axioms))
 
 
 def module_file(location: Location, module: str) -> Path:

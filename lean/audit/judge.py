@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.anchor import Anchor, Meaning
-from ...core.text import digest
+from ...core.text import clip, digest
 from ..project.graph import ModuleGraph
 from ..runtime.program import Failure, LeanRequest
 
@@ -38,6 +38,28 @@ class Finding(Constant):
     holes: tuple[Constant, ...]
     # Why the kernel does not accept it.
     refused: str | None
+    # False for one that was only walked for its axioms.
+    replayed: bool
+    # Whether a target uses it, and whether an excused declaration does.
+    serves: bool
+    excused: bool
+    # The full names of the definitions that its statement reaches.
+    definitions: tuple[str, ...]
+    needless: tuple[str, ...]
+    vacuous: bool
+
+
+@dataclass(frozen=True)
+class PrintedDefinition(Constant):
+    text: str
+
+
+@dataclass(frozen=True)
+class Judged:
+    finding: Finding
+    # What it says now, for a target.
+    anchor: Anchor | None
+    definitions: tuple[PrintedDefinition, ...]
 
 
 @dataclass(frozen=True)
@@ -45,6 +67,7 @@ class _Form:
     name: str
     form: str
     text: str
+    details: tuple[str, ...]
     module: str | None
     reaches: tuple[str, ...]
 
@@ -53,6 +76,7 @@ class _Form:
 class _Findings:
     targets: tuple[Finding, ...]
     meanings: dict[str, _Form]
+    definitions: dict[str, PrintedDefinition]
 
     def anchor(self, finding: Finding) -> Anchor | None:
         if finding.id not in self.meanings:
@@ -67,7 +91,16 @@ class _Findings:
                     order[other] = len(queue)
                     queue.append(other)
             reaches = tuple(order[other] for other in form.reaches)
-            meanings.append(Meaning(form.name, digest(form.form), form.text, reaches, form.module or ""))
+            meanings.append(
+                Meaning(
+                    form.name,
+                    digest(form.form),
+                    form.text,
+                    reaches,
+                    form.module or "",
+                    details=tuple(clip(each, 6000) for each in form.details),
+                )
+            )
         return Anchor(finding.kind, tuple(meanings))
 
 
@@ -82,6 +115,12 @@ class JudgeBuild(LeanRequest[_Findings]):
     modules: list[str]
     targets: list[str]
     whole: list[str]
+    surveyed: list[str]
+    listed: bool
+    excused: list[str]
+    watched: list[str]
+    open: list[str]
+    export_to: str | None
     axioms: bool
     native: bool
 
@@ -90,8 +129,18 @@ class JudgeBuild(LeanRequest[_Findings]):
 class Inquiry:
     # Names, as a person writes them, to describe in full.
     targets: Collection[str] = ()
-    # Whether every declaration of the modules is a target.
-    whole: bool = False
+    # The modules all of whose declarations are judged, and those that are only walked for their axioms.
+    whole: Collection[str] = ()
+    surveyed: Collection[str] = ()
+    # Whether to print the statements of all that is judged.
+    listed: bool = False
+    excused: Collection[str] = ()
+    # Names to judge, and not to describe.
+    watched: Collection[str] = ()
+    # Definitions of which only the types are compared.
+    open: Collection[str] = ()
+    # A folder in which to leave all that was accepted, for other kernels.
+    exports: Path | None = None
     axioms: bool = True
     native: bool = False
 
@@ -103,11 +152,12 @@ async def judge(
     inquiry: Inquiry,
     seconds: float,
     readable: Collection[Path] = (),
-) -> list[tuple[Finding, Anchor | None]]:
+) -> list[Judged]:
     """Judges `modules` together or, where they declare the same names, apart."""
     vendored = graph.vendored()
     library = [each for each in graph.dependencies.lean_path if each not in vendored]
     program = await graph.program("Judge", [folder, *readable], library)
+    exported = program.scratch / "export.ndjson"
     try:
         reply = await program.ask(
             JudgeBuild(
@@ -117,11 +167,19 @@ async def judge(
                 vendored=list(map(str, vendored)),
                 modules=modules,
                 targets=list(inquiry.targets),
-                whole=modules if inquiry.whole else [],
+                whole=list(inquiry.whole),
+                surveyed=list(inquiry.surveyed),
+                listed=inquiry.listed,
+                excused=list(inquiry.excused),
+                watched=list(inquiry.watched),
+                open=list(inquiry.open),
+                export_to=str(exported) if inquiry.exports else None,
                 axioms=inquiry.axioms,
                 native=inquiry.native,
             )
         )
+        if inquiry.exports:
+            exported.rename(inquiry.exports / f"{digest(modules)}.ndjson")
     except Failure:
         if len(modules) == 1:
             raise
@@ -133,5 +191,8 @@ async def judge(
         found = [
             each for half in halves for each in await judge(graph, folder, half, inquiry, seconds, readable)
         ]
-        return list({(finding.module, finding.id): (finding, anchor) for finding, anchor in found}.values())
-    return [(finding, reply.anchor(finding)) for finding in reply.targets]
+        return list({(each.finding.module, each.finding.id): each for each in found}.values())
+    return [
+        Judged(each, reply.anchor(each), tuple(reply.definitions[name] for name in each.definitions))
+        for each in reply.targets
+    ]

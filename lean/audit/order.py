@@ -1,28 +1,27 @@
 """What an audit is asked to judge, and the way from that to its verdict."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from ...core import patch
-from ...core.audit import Audit, Expectation
+from ...core.audit import TARGETS_ALONE, Audit, Coverage, Expectation
 from ...core.board import Card
 from ...core.errors import Problem
 from ...core.node import Policy
-from ...core.patch import Edit
+from ...core.releases import mended_in
 from ...core.target import Target
 from ..checker.pool import Limits
-from ..checker.reports import characters
-from ..project import source
+from ..project.graph import ModuleGraph
 from ..project.location import Location
 from ..project.module import Cache
-from ..project.reader import Reader
-from ..project.workspace import Workspace, temporary_workspace
+from ..project.workspace import temporary_workspace
 from ..runtime.install import Say
 from ..runtime.launcher import Launcher
 from ..runtime.program import Undecided
 from ..runtime.scratch import NoCache
-from .originals import read_original
-from .rules import audit
+from .build_code import added_code
+from .originals import Original, build_inputs, read_original
+from .rules import Docket, audit
+from .unjudged import Memo, read_examples, unfinished_in
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,12 @@ class AuditOrder:
     # Files to build besides the default targets' or, with `narrow`, in place of them.
     files: Sequence[str] = ()
     narrow: bool = False
+    coverage: Coverage = field(default_factory=Coverage)
     against: str = ""
+    original: Original | None = None
+    # The definitions whose values the original leaves open, and whether nanoda has to accept the solution too.
+    chosen: Sequence[str] = ()
+    needs_nanoda: bool = False
     # Declarations that had holes at `since`. They are judged for the report, not for the verdict.
     watched: Sequence[str] = ()
     since: str = ""
@@ -48,15 +52,30 @@ class AuditRules:
     seconds: float
 
 
+class _Readings(NoCache):
+    """Lends the project's cached readings, which only tell where examples stand."""
+
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+
+    def recall(self, slot: str, key: str) -> str | None:
+        return self._cache.recall(slot, key) if slot.startswith(("module ", "header ")) else None
+
+
+def coverage_of(location: Location, rows: Iterable[Target]) -> Coverage:
+    """The file that was named or else the whole project, less the targets that were dropped."""
+    excused = frozenset(row.lean_name for row in rows if row.dropped)
+    return Coverage(frozenset([location.file]) if location.file else None, excused=excused)
+
+
 def anchored(
     location: Location,
     cards: Mapping[str, Card],
     rows: Mapping[str, Target],
     opened: Iterable[str],
     names: Sequence[str] | None,
-    narrow: bool = False,
 ) -> AuditOrder:
-    """The order for an initialised project. `names` default to its targets, and with none it is audited whole.
+    """The order for an initialised project. `names` default to its targets, and with none all declarations are listed.
 
     `opened` are the nodes that have ever had a hole.
     """
@@ -72,53 +91,88 @@ def anchored(
         targets.append(Expectation(node.lean_name, node.module, anchor) if node else Expectation(name))
     files = sorted({cards[name].node.file for name in names if name in cards})
     watched = [cards[name].node.lean_name for name in opened if name in cards]
-    return AuditOrder(location, targets or None, files, narrow, watched=watched, since="init")
+    return AuditOrder(
+        location,
+        targets or None,
+        files,
+        coverage=coverage_of(location, rows.values()),
+        watched=watched,
+        since="init",
+    )
+
+
+def unopened(location: Location, rows: Mapping[str, Target], names: Sequence[str]) -> AuditOrder:
+    """The order for a project with no state folder. `rows` are the targets of its lock, if it has one."""
+    chosen = [row for row in rows.values() if not row.dropped and location.file in (None, row.file)]
+    if names:
+        chosen = [rows.get(name) or Target(name, "", "") for name in names]
+    targets = [Expectation(row.lean_name, row.module, row.anchor) for row in chosen]
+    files = sorted({row.file for row in chosen} - {""})
+    # Lone files are read only if they are named, or if none is.
+    files = files if location.is_lake else []
+    return AuditOrder(location, targets or None, files, coverage=coverage_of(location, rows.values()))
 
 
 async def against(
-    location: Location, original: str, names: Sequence[str], launcher: Launcher, limits: Limits, say: Say
+    location: Location,
+    original: str,
+    names: Sequence[str],
+    launcher: Launcher,
+    limits: Limits,
+    say: Say,
+    chosen: Sequence[str] = (),
 ) -> AuditOrder:
     """The order that compares with a file, a folder or a revision."""
-    read = await read_original(location, original, names, launcher, limits, say)
-    location = replace(location, lender=read.lender)
-    return AuditOrder(location, read.expectations, against=original, watched=read.unfinished, since=original)
+    read = await read_original(location, original, names, launcher, limits, say, chosen)
+    return AuditOrder(
+        replace(location, lender=read.lender),
+        read.expectations,
+        coverage=TARGETS_ALONE,
+        against=original,
+        original=read,
+        chosen=chosen,
+        watched=read.unfinished,
+        since=original,
+    )
 
 
-async def _examples_named(workspace: Workspace, names: set[str], say: Say) -> dict[str, str]:
-    """An `example` leaves no constant, so the build's copy gives it the name that the blueprint uses."""
-    if not any(name.startswith("_example_") for name in names):
-        return {}
-    graph = workspace.graph
-    reader = Reader(workspace, NoCache(), say)
-    reader.by_source = {name for name, text in graph.texts.items() if "example" in text}
-    texts: dict[str, str] = {}
-    for name in graph.closure(reader.by_source):
-        texts[name] = graph.texts[name]
-    rewritten: dict[str, str] = {}
-    for name, module in (await reader.read(texts, {})).items():
-        edits = [
-            Edit(command.start + start, command.start + stop, naming.replacement(command.text))
-            for command in module.reading.commands
-            if (naming := command.outline.naming) and naming.name in names
-            for start, stop in [characters(command.text, naming.head)]
-        ]
-        if edits:
-            rewritten[name] = patch.apply(module.source.raw, source.in_raw(module.source.raw, edits))
-    return rewritten
+def _modules(order: AuditOrder, graph: ModuleGraph) -> list[str]:
+    """Those to build."""
+    location, units = order.location, [graph.units[name] for name in graph.texts]
+    named = [unit.name for unit in units if unit.file in (location.file, *order.files)]
+    if location.file or (order.narrow and named):
+        return named
+    everything = order.targets is None or order.coverage.files is None or not location.is_lake
+    modules = [unit.name for unit in units if unit.root or everything]
+    owners = [
+        target.module for target in order.targets or () if order.against and target.module in graph.texts
+    ]
+    return list(dict.fromkeys([*modules, *named, *owners]))
 
 
-class _Readings(NoCache):
-    """Lends the project's cached readings, which only tell where examples stand."""
+def _left_out(graph: ModuleGraph) -> tuple[str, ...]:
+    """The lakefile's other libraries and executables, unless all of one's modules are imported anyway."""
+    unread = [unit.file for name, unit in graph.units.items() if name not in graph.texts and not unit.default]
+    return tuple(
+        each.name for each in graph.package.libraries if not each.default and any(map(each.parts, unread))
+    )
 
-    def __init__(self, cache: Cache) -> None:
-        self._cache = cache
 
-    def recall(self, slot: str, key: str) -> str | None:
-        return self._cache.recall(slot, key) if slot.startswith(("module ", "header ")) else None
+def _require_trust(order: AuditOrder, found: Audit, graph: ModuleGraph) -> None:
+    """Raises `Undecided` where a pass could be the work of a known fault of the kernel."""
+    if order.needs_nanoda and found.passed and "nanoda" not in found.kernels:
+        raise Undecided("The configuration asks for nanoda, and no `nanoda_bin` that works is on the PATH.")
+    if found.passed and order.original and not found.kernels and (mends := mended_in(found.lean)):
+        if added := added_code(order.original.texts, build_inputs(graph, found.files)):
+            raise Undecided(
+                f"{added[0]} adds code that runs at build time (`{added[1]}`), and with such code a crafted input "
+                f"proves False on Lean {found.lean}. Move to Lean {mends[-1]} or later, put nanoda or lean4lean on the "
+                "PATH, or remove that code."
+            )
 
 
 async def carry_out(
-    order: AuditOrder, rules: AuditRules, launcher: Launcher, cache: Cache, say: Say
+    order: AuditOrder, rules: AuditRules, launcher: Launcher, cache: Memo, say: Say
 ) -> tuple[Audit, list[str]]:
     """The audit, and those of the watched declarations that are proved."""
     location = order.location
@@ -126,42 +180,27 @@ async def carry_out(
         location, launcher, rules.limits, order.files, _Readings(cache)
     ) as workspace:
         graph = workspace.graph
-        units = [graph.units[name] for name in graph.texts]
-        named = [unit.name for unit in units if unit.file in (location.file, *order.files)]
-        everything = [
-            unit.name for unit in units if unit.root or not location.is_lake or order.targets is None
-        ]
-        modules = (
-            named if location.file or (order.narrow and named) else list(dict.fromkeys([*everything, *named]))
-        )
-        if order.against and not location.file:
-            modules += [
-                t.module for t in order.targets or () if t.module in graph.texts and t.module not in modules
-            ]
-        names = {target.name for target in order.targets or ()}
-        watched = [
-            Expectation(name)
-            for name in order.watched
-            if name not in names and not name.startswith("_example_")
-        ]
-        targets = None if order.targets is None else [*order.targets, *watched]
-        rewritten = await _examples_named(workspace, names, say)
-        rewritten = {name: text for name, text in rewritten.items() if name in graph.closure(modules)}
-        say("Auditing a fresh build")
+        modules = _modules(order, graph)
+        names = {*(target.name for target in order.targets or ()), *order.coverage.excused}
         try:
-            found = await audit(
-                graph,
-                workspace.scratch,
-                modules,
-                targets,
-                rules.policy,
-                rules.seconds,
-                rewritten,
+            rewritten, examples = await read_examples(
+                workspace, graph.closure(modules), names, rules.policy, say
             )
+            docket = Docket(
+                modules, order.targets, order.coverage, rewritten, examples, order.watched, order.chosen
+            )
+            say("Auditing a fresh build")
+            found, proved = await audit(graph, workspace.scratch, docket, rules.policy, rules.seconds)
+            _require_trust(order, found, graph)
         except Undecided as error:
             raise Problem(f"The audit could not tell: {error} Nothing has passed.") from None
+        found = replace(found, left_out=() if location.file else _left_out(graph))
+        judged = {*found.files, order.original.file if order.original else ""}
+        unbuilt = [unit for unit in graph.units.values() if unit.default and unit.file not in judged]
+    try:
+        beyond = await unfinished_in(unbuilt, location, launcher, rules.limits, rules.policy, cache, say)
+        found = replace(found, outside=(*found.outside, *beyond))
+    except (Problem, Undecided) as error:
+        found = replace(found, unread=str(error))
     launcher.require_current()
-    proved = [each.step.name for each in found.judgements if each.passed and each.step.name in order.watched]
-    return replace(
-        found, judgements=found.judgements[: None if order.targets is None else len(order.targets)]
-    ), proved
+    return found, proved

@@ -3,7 +3,7 @@
 import io
 import json
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,7 +14,9 @@ from ...core.node import Node
 from ..checker.pool import Limits
 from ..project.assembly import Assembler
 from ..project.git import git
-from ..project.location import Location
+from ..project.graph import ModuleGraph
+from ..project.lakefile import lakefile
+from ..project.location import LOCK, Location
 from ..project.manifest import Manifest
 from ..project.reader import Reader
 from ..project.workspace import temporary_workspace
@@ -67,6 +69,19 @@ class Original:
     unfinished: list[str]
     # Where the dependencies that both sides are judged with come from, if not from the audited project.
     lender: Path | None
+    # Its modules and its lakefile, and its `formalize.lock`.
+    texts: list[str]
+    lock: str
+    # Its file, if that is one of the audited project's own.
+    file: str
+
+
+def build_inputs(graph: ModuleGraph, files: Collection[str]) -> dict[str, str]:
+    """Those of the project's files, with its lakefile."""
+    found = {
+        graph.units[name].file: text for name, text in graph.texts.items() if graph.units[name].file in files
+    }
+    return found | ({file.name: read_text(file)} if (file := lakefile(graph.location.root)) else {})
 
 
 def _pins(root: Path) -> object:
@@ -104,7 +119,13 @@ def _renamed(node: Node, original: Location, audited: Location) -> str:
 
 
 async def read_original(
-    audited: Location, against: str, names: Sequence[str], launcher: Launcher, limits: Limits, say: Say
+    audited: Location,
+    against: str,
+    names: Sequence[str],
+    launcher: Launcher,
+    limits: Limits,
+    say: Say,
+    chosen: Sequence[str] = (),
 ) -> Original:
     """Without `names` its targets are those of its holes or, if it has none, all its theorems."""
     with scratch_folder() as folder:
@@ -142,7 +163,8 @@ async def read_original(
             )
             if not wanted:
                 raise Problem(f"The original ({against}) has no theorem to audit.")
-            found = await anchors(workspace, snapshot, wanted)
+            found = await anchors(workspace, snapshot, wanted, chosen)
+            texts = build_inputs(workspace.graph, [module.file for module in modules.values()])
         if lacking := [name for name in wanted if name not in found]:
             errors = [
                 e for n in (lacking[0], *blueprint.definitions(lacking[0])) for e in blueprint[n].errors
@@ -157,4 +179,7 @@ async def read_original(
             ],
             [blueprint[name].lean_name for name in blueprint.unfinished],
             location.root if trusted and audited.is_lake else None,
+            list(texts.values()),
+            read_text(lock, lean=False) if (lock := location.root / LOCK).is_file() else "",
+            (location.file or "") if location.root == audited.root else "",
         )

@@ -3,21 +3,22 @@
 import hashlib
 import re
 import time
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
-from ...core.anchor import Anchor, Meaning, excerpt
-from ...core.audit import Audit, Definition, Expectation, Forbidden, Judgement, Step
+from ...core.anchor import Anchor, excerpt
+from ...core.audit import Audit, Coverage, Definition, Expectation, Forbidden, Judgement, Step
 from ...core.node import SORRY, STANDARD_AXIOMS, Policy
 from ...core.text import clip
 from ..project.graph import ModuleGraph
 from ..project.lake import ProjectCopy
 from ..runtime.program import Failure
 from .build import Build, build, state_equations
-from .judge import Axiom, Constant, Finding, Inquiry, judge
+from .judge import Axiom, Constant, Finding, Inquiry, Judged, judge
+from .kernels import SecondOpinions
 
 # What Lean derives from an inductive type. These are compared like any definition, and nobody need read them.
 DERIVED = re.compile(
@@ -30,6 +31,19 @@ def permitted(axiom: Axiom, policy: Policy) -> bool:
     return (
         (axiom.standard and axiom.name not in policy.refused) or named or (policy.native and axiom.evaluated)
     )
+
+
+def _forbidden(finding: Finding, policy: Policy) -> list[Axiom]:
+    """Outside the scope no claim is evaluated, so there an axiom goes by its name."""
+    return [
+        axiom
+        for axiom in finding.axioms
+        if not (permitted(axiom, policy) if finding.replayed else policy.permits(axiom.name))
+    ]
+
+
+def _place(step: Step) -> tuple[str, int, str]:
+    return step.file, step.line, step.name
 
 
 class _Places:
@@ -49,10 +63,13 @@ class _Places:
         line = next((lines[stem] for stem in stems if stem in lines), 0) or next(private, 0)
         return Step(name, self._graph.units[module].file, line)
 
-    def source(self, meaning: Meaning) -> str:
-        if meaning.module not in self._graph.texts or DERIVED.search(meaning.name):
-            return ""
-        return excerpt(self._graph.texts[meaning.module], self.step(meaning.name, meaning.module).line)
+    def source(self, name: str, module: str) -> str:
+        """Empty unless the build says where that very declaration is."""
+        step = self.step(name, module)
+        written = step.line and any(f".{each}".endswith(f".{name}") for each in self.lines(module))
+        return (
+            excerpt(self._graph.texts[module], step.line) if written and module in self._graph.texts else ""
+        )
 
     def chain(self, constants: Sequence[Constant]) -> tuple[Step, ...]:
         """A generated constant is part of the step before it."""
@@ -64,104 +81,168 @@ class _Places:
         return self.step(constant.name, constant.module if constant.own else "", constant.id)
 
 
-def _judgement(
-    finding: Finding, now: Anchor | None, anchor: Anchor | None, policy: Policy, places: _Places
-) -> Judgement:
+def _judgement(judged: Judged, anchor: Anchor | None, policy: Policy, places: _Places) -> Judgement:
+    finding = judged.finding
     if finding.refused:
         return Judgement(places.of(finding), anchored=anchor is not None, refused=clip(finding.refused, 2000))
-    now = now and now.with_sources(places.source)
+    now = judged.anchor and judged.anchor.with_sources(
+        lambda meaning: places.source(meaning.name, meaning.module)
+    )
+    forbidden = _forbidden(finding, policy)
     return Judgement(
         places.of(finding),
         finding.statement,
         anchored=anchor is not None,
         axioms=tuple(sorted(axiom.name for axiom in finding.axioms)),
         differences=tuple(anchor.differences(now or Anchor("", anchor.meanings[:1]))) if anchor else (),
-        forbidden=tuple(
-            Forbidden(axiom.name, places.chain(axiom.chain))
-            for axiom in finding.axioms
-            if not permitted(axiom, policy)
-        ),
-        holes=tuple(map(places.of, finding.holes)),
+        forbidden=tuple(Forbidden(axiom.name, places.chain(axiom.chain)) for axiom in forbidden),
+        holes=tuple(sorted({places.of(hole) for hole in finding.holes}, key=_place)),
         definitions=tuple(
-            Definition(places.step(m.name, m.module), m.text, m.source)
-            for m in (now.meanings[1:] if now else ())
-            if not DERIVED.search(m.name)
+            Definition(places.of(each), each.text, places.source(each.name, each.module))
+            for each in judged.definitions
+            if not DERIVED.search(each.name)
         ),
+        # An unfinished proof has not used its hypotheses yet.
+        needless=() if forbidden else finding.needless,
+        vacuous=finding.vacuous,
+    )
+
+
+@dataclass(frozen=True)
+class Docket:
+    """What one build is judged for."""
+
+    modules: list[str]
+    # None to list every declaration.
+    targets: Sequence[Expectation] | None
+    coverage: Coverage
+    # The texts in which examples have been given names, and the other examples that do not pass.
+    rewritten: Mapping[str, str]
+    examples: Sequence[Judgement] = ()
+    # Declarations that are looked at for the report, and not for the verdict.
+    watched: Sequence[str] = ()
+    chosen: Sequence[str] = ()
+
+
+def _listed(found: Iterable[Judged], policy: Policy, places: _Places) -> list[Judgement]:
+    """What a person wrote is listed. A generated constant is listed only if it alone fails."""
+    written: list[Judgement] = []
+    generated: list[Judgement] = []
+    for each in found:
+        finding = each.finding
+        fails, is_written = (
+            finding.refused or _forbidden(finding, policy),
+            finding.id in places.lines(finding.module),
+        )
+        if finding.kind != "axiom" and (fails or (is_written and finding.replayed)):
+            (written if is_written else generated).append(_judgement(each, None, policy, places))
+    listed = written + (generated if all(judgement.passed for judgement in written) else [])
+    return sorted(listed, key=lambda judgement: _place(judgement.step))
+
+
+def _targets(
+    targets: Sequence[Expectation], found: list[Judged], policy: Policy, places: _Places
+) -> list[Judgement]:
+    by_name: dict[str, list[Judged]] = {}
+    for each in found:
+        by_name.setdefault(each.finding.name, []).append(each)
+    judgements: list[Judgement] = []
+    for target in targets:
+        named = by_name.get(target.name, [])
+        # If the name means several declarations, each of them has to pass.
+        named = [each for each in named if each.finding.module == target.module] or named
+        missing = Judgement(Step(target.name), anchored=target.anchor is not None, missing=True)
+        judged = (_judgement(each, target.anchor, policy, places) for each in named)
+        judgements.append(min(judged, key=lambda judgement: judgement.passed, default=missing))
+    return judgements
+
+
+def _verdict(outcome: Audit, docket: Docket, found: list[Judged], graph: ModuleGraph, built: Build) -> Audit:
+    """Sorts what is no target's into what fails the audit, and what lies outside its scope."""
+    policy, places, coverage = outcome.policy, _Places(graph, built), docket.coverage
+    inside, outside, served = list[Judged](), list[Judged](), list[Judged]()
+    for each in found:
+        unit = graph.units.get(each.finding.module)
+        # A program claims nothing, and may well use a library, such as Lake, that has axioms of its own.
+        if unit and (each.finding.kind == "theorem" or not unit.program):
+            covered = coverage.has(unit.file) and not each.finding.excused
+            (served if each.finding.serves else inside if covered else outside).append(each)
+    listed = _listed(inside, policy, places)
+    beyond = [each.step for each in _listed(outside, policy, places) if not each.passed]
+    beyond += [each.step for each in docket.examples if not coverage.has(each.step.file)]
+    listed += [each for each in docket.examples if coverage.has(each.step.file)]
+    failing = [each for each in listed if not each.passed]
+    known = [
+        *beyond,
+        *(each.step for each in (*failing, *_listed(served, policy, places)) if not each.passed),
+    ]
+    explained = {(step.file, step.line) for step in known}
+    warned = [Step("sorry", *place) for place in built.placeholders() if place not in explained]
+    return replace(
+        outcome,
+        judgements=tuple(
+            listed if docket.targets is None else _targets(docket.targets, found, policy, places)
+        ),
+        unfinished=() if docket.targets is None else tuple(failing),
+        placeholders=tuple(f"{step.file}:{step.line}" for step in warned if coverage.has(step.file)),
+        outside=(*beyond, *(step for step in warned if not coverage.has(step.file))),
     )
 
 
 async def audit(
-    graph: ModuleGraph,
-    scratch: Path,
-    modules: list[str],
-    targets: Sequence[Expectation] | None,
-    policy: Policy,
-    seconds: float,
-    rewritten: Mapping[str, str],
-) -> Audit:
-    """Builds `modules` and judges `targets` or, with None, all that the modules and their imports declare.
+    graph: ModuleGraph, scratch: Path, docket: Docket, policy: Policy, seconds: float
+) -> tuple[Audit, list[str]]:
+    """Builds the modules and judges them. It also gives the watched declarations that are proved.
 
-    `rewritten` has the texts in which examples have been given names. Raises `Undecided` after `seconds`.
+    Raises `Undecided` after `seconds`.
     """
     deadline = time.monotonic() + seconds
-    texts = {name: graph.texts[name] for name in graph.closure(modules)}
+    texts = {name: graph.texts[name] for name in graph.closure(docket.modules)}
     copy = ProjectCopy(graph.location, scratch / "build", graph.launcher)
-    built = await build(graph, copy, modules, texts | dict(rewritten), deadline)
+    built = await build(graph, copy, docket.modules, texts | dict(docket.rewritten), deadline)
     outcome = Audit(
         policy,
         graph.launcher.toolchain.version,
         graph.launcher.sandbox.program is not None,
         {graph.units[name].file: hashlib.sha256(text.encode()).hexdigest() for name, text in texts.items()},
-        whole=targets is None,
+        whole=docket.targets is None,
         built=built.succeeded,
+        dependencies=copy.manifest.revisions if copy.manifest else (),
+        chosen=tuple(docket.chosen),
     )
     if not built.succeeded:
         errors = tuple(built.errors())
-        return replace(outcome, build_errors=errors, obstacle="" if errors else clip(built.log.strip(), 3000))
+        return replace(
+            outcome, build_errors=errors, obstacle="" if errors else clip(built.log.strip(), 3000)
+        ), []
     judged = list(texts)
     if policy.native:
         judged += await state_equations(graph, copy, built, judged, deadline - time.monotonic())
-    inquiry = Inquiry([target.name for target in targets or ()], whole=targets is None, native=policy.native)
+    await (second := SecondOpinions(graph, scratch / "kernels", deadline)).prepare()
+    whole = [name for name in texts if docket.coverage.has(graph.units[name].file)]
+    inquiry = Inquiry(
+        [target.name for target in docket.targets or ()],
+        whole,
+        texts.keys() - whole,
+        listed=docket.targets is None,
+        excused=docket.coverage.excused,
+        open=docket.chosen,
+        exports=second.folder if second.need_export else None,
+        native=policy.native,
+        watched=docket.watched,
+    )
     try:
         found = await judge(graph, built.folder, judged, inquiry, deadline - time.monotonic())
     except Failure as failure:
-        return replace(
-            outcome, obstacle=f"The judge cannot load the build: {str(failure).removeprefix('clash: ')}"
+        return replace(outcome, obstacle=f"The judge cannot load the build: {failure}"), []
+    outcome = _verdict(outcome, docket, found, graph, built)
+    outcome = replace(outcome, unusable_kernels=tuple(kernel.name for kernel in second.unusable))
+    if outcome.passed:
+        objection = await second.objection(built.folder, list(texts))
+        outcome = replace(
+            outcome, obstacle=objection, kernels=() if objection else tuple(k.name for k in second.usable)
         )
-    places = _Places(graph, built)
-    if targets is None:
-        # A program claims nothing, and may well use a library, such as Lake, that has axioms of its own.
-        programs = {name for name in texts if graph.units[name].program}
-        found = [each for each in found if each[0].kind == "theorem" or each[0].module not in programs]
-        return replace(
-            outcome, judgements=_whole(found, policy, places), placeholders=tuple(built.placeholders())
-        )
-    by_name: dict[str, list[tuple[Finding, Anchor | None]]] = {}
-    for each in found:
-        by_name.setdefault(each[0].name, []).append(each)
-    judgements: list[Judgement] = []
-    for target in targets:
-        named = by_name.get(target.name, [])
-        # If the name means several declarations, each of them has to pass.
-        named = [each for each in named if each[0].module == target.module] or named
-        each = [_judgement(finding, now, target.anchor, policy, places) for finding, now in named]
-        missing = Judgement(Step(target.name), anchored=target.anchor is not None, missing=True)
-        judgements.append(min(each, key=lambda judgement: judgement.passed, default=missing))
-    return replace(outcome, judgements=tuple(judgements))
-
-
-def _whole(
-    found: list[tuple[Finding, Anchor | None]], policy: Policy, places: _Places
-) -> tuple[Judgement, ...]:
-    """What a person wrote is listed. A generated constant is listed only if it alone fails."""
-    written: list[Judgement] = []
-    generated: list[Judgement] = []
-    for finding, _ in found:
-        if finding.kind != "axiom":
-            is_written = finding.id in places.lines(finding.module)
-            if is_written or finding.refused or not all(permitted(axiom, policy) for axiom in finding.axioms):
-                (written if is_written else generated).append(_judgement(finding, None, None, policy, places))
-    listed = written + (generated if all(judgement.passed for judgement in written) else [])
-    return tuple(
-        sorted(listed, key=lambda judgement: (judgement.step.file, judgement.step.line, judgement.step.name))
-    )
+    failed = {each.finding.name for each in found if each.finding.refused or _forbidden(each.finding, policy)}
+    failed |= {each.step.name for each in outcome.judgements if not each.passed}
+    proved = {each.finding.name for each in found if each.finding.replayed} - failed
+    return outcome, [name for name in docket.watched if name in proved]

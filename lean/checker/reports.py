@@ -49,7 +49,7 @@ class Declaration:
 
 @dataclass(frozen=True)
 class Site:
-    """A `sorry` that Lean elaborated."""
+    """A `sorry`, or a tactic that admits its goal, which Lean elaborated."""
 
     span: Span
     tactic: bool
@@ -57,6 +57,9 @@ class Site:
     goals: tuple[str, ...]
     data: bool
     owner: str
+    # For `stop`: whether it admits several goals at once, and the tactics after it, which never run.
+    all_goals: bool = False
+    unrun: Span | None = None
 
 
 @dataclass(frozen=True)
@@ -94,8 +97,9 @@ class Outline:
     """A command as loading its module shows it."""
 
     length: int
-    # Hashes of its syntax less docstrings and comments: the whole, and all but the body. Empty for mere prose.
+    # Hashes of its syntax less docstrings and comments: the whole, the body, and the rest. Empty for mere prose.
     syntax_hash: str = ""
+    body_hash: str | None = None
     head_hash: str | None = None
     body: Span | None = None
     docstring: Span | None = None

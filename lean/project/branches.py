@@ -2,14 +2,23 @@
 
 import re
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from .git import git
-from .source import as_lean_reads
 
-# How soon after a file git writes its index, and how many entries of a reflog are looked at.
-CHECKOUT_SECONDS, MOST_ENTRIES = 2, 50
+# How soon after a file a checkout writes the index. An editor's `git status` writes it too, but later.
+CHECKOUT_SECONDS = 0.25
+MOST_ENTRIES = 50
+
+
+@lru_cache(maxsize=64)
+def _bare(text: str) -> str:
+    """A text less the comments and the layout, which a person may have changed since it was written.
+
+    A `uses:` comment stays, since it is all that a plan changes in its node.
+    """
+    return "".join(re.sub(r"--(?! uses:).*|/-[\s\S]*?-/", "", text).split())
 
 
 class GitRecords:
@@ -56,7 +65,7 @@ class GitRecords:
 
         def holders(entries: list[tuple[str, int]]) -> list[str]:
             blobs = {commit: self._ask("cat-file", "blob", f"{commit}:./{file}") for commit, _ in entries}
-            return [commit for commit, blob in blobs.items() if text in as_lean_reads(blob or "")]
+            return [commit for commit, blob in blobs.items() if blob and _bare(text) in _bare(blob)]
 
         if holders(stashed) and not holders([("HEAD", 0)]):
             return True

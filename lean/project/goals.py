@@ -1,5 +1,6 @@
 """The hashes under which attempts are filed. What Lean reads the same gets the same hashes."""
 
+import re
 from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from typing import cast
 
 from ...core.node import Node
 from ...core.text import digest
+from ..checker.reports import Outline
 from .module import Module
 from .snapshot import declared
 
@@ -37,6 +39,13 @@ def _contexts(module: Module, imported: list[Background]) -> list[str]:
     return found
 
 
+def _shape(node: Node, outline: Outline) -> object:
+    """What a proof has to fit besides the statement's meaning: the text around the holes, and the names at hand."""
+    goals = "\n".join(goal for hole in node.holes for goal in hole.goals)
+    names = " ".join(re.findall(r"^(?![⊢ ])(.+?) :", goals, re.MULTILINE)).split()
+    return outline.body_hash or outline.syntax_hash, names
+
+
 def with_hashes(
     module: Module, found: list[tuple[Node, int]], earlier: Mapping[str, Node], imported: list[Background]
 ) -> tuple[list[Node], Background]:
@@ -62,7 +71,7 @@ def with_hashes(
             node = replace(
                 node,
                 goal_hash=digest(
-                    module.reading.commands[index].outline.syntax_hash, meaning(node.name), listed
+                    _shape(node, module.reading.commands[index].outline), meaning(node.name), listed
                 ),
                 context_hash=digest(
                     contexts[index], [(inherited(name), lemmas.get(name)) for name in subjects]

@@ -41,6 +41,7 @@ def _options(table: Table) -> dict[str, str]:
 class LakeTarget:
     """A `lean_lib` or a `lean_exe`."""
 
+    name: str
     folder: PurePosixPath
     roots: tuple[Parts, ...]
     globs: tuple[str, ...]
@@ -85,6 +86,7 @@ class Package:
                 globs = entry.get("globs", roots)
                 libraries.append(
                     LakeTarget(
+                        entry["name"],
                         PurePosixPath(table.get("srcDir", "."), entry.get("srcDir", ".")),
                         tuple(map(name_parts, roots)),
                         (globs,) if isinstance(globs, str) else tuple(globs),

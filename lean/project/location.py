@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from ...core.errors import NoProject, Problem
 from .lakefile import Package, lakefile, module_name
 
-STATE = ".formalize"
+STATE, LOCK = ".formalize", "formalize.lock"
 MAX_FILES = 200_000
 
 

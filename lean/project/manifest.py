@@ -26,6 +26,8 @@ class Manifest:
     table: dict[str, Any]
     packages_folder: str
     folders: tuple[Path, ...]
+    # Each dependency, with its commit or, if it has none, its folder as the manifest gives it.
+    revisions: tuple[tuple[str, str], ...] = ()
 
     @classmethod
     def read(cls, root: Path) -> "Manifest | None":
@@ -35,9 +37,12 @@ class Manifest:
         try:
             table = json.loads(read_text(file))
             store = table.get("packagesDir") or ".lake/packages"
-            folders: list[Path] = []
+            folders, revisions = list[Path](), list[tuple[str, str]]()
             for entry in table.setdefault("packages", []):
                 name = entry["name"].strip("«»")
+                revisions.append(
+                    (name, entry["rev"] if entry["type"] == "git" else f"the folder {entry['dir']}")
+                )
                 folder = (root / (entry["dir"] if entry["type"] == "path" else f"{store}/{name}")).resolve()
                 entry["dir"] = str(package := folder / (entry.get("subDir") or ""))
                 if not lakefile(package):
@@ -49,7 +54,7 @@ class Manifest:
                 folders.append(folder)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise Problem(f"{file} is not valid: {error}. `lake update` writes it anew.") from None
-        return cls(table, store, tuple(folders))
+        return cls(table, store, tuple(folders), tuple(revisions))
 
     def text(self, under: str = "") -> str:
         """For a copy of the project, with `under` before each path.

@@ -13,13 +13,14 @@ from .graph import ModuleGraph
 from .lake import module_path
 from .lakefile import name_parts
 from .module import Module
+from .prose import without_prose
 
 _WORD = re.compile(r"«[^»]*»|[\w'!?]+")
 
 
 @lru_cache(maxsize=2**14)
 def _words(text: str) -> frozenset[str]:
-    return frozenset(word.strip("«»") for word in _WORD.findall(text))
+    return frozenset(word.strip("«»") for word in _WORD.findall(without_prose(text)))
 
 
 def unread_words(graph: ModuleGraph) -> set[str]:

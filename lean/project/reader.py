@@ -1,6 +1,7 @@
 """Reads modules, asking Lean only about what has changed."""
 
 import asyncio
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import accumulate, pairwise
@@ -24,9 +25,13 @@ _READING = TypeAdapter(Reading)
 SHARE = 60
 
 
+# The words by which Lean and the common libraries admit a goal.
+ADMITTING = re.compile(r"sorry|\b(?:admit|stop|hint|plausible)\b|\b(?:apply|rw)\?")
+
+
 def may_have_holes(text: str) -> bool:
     """An `example` leaves nothing in a compiled file, so only a text without these words is read from one."""
-    return "sorry" in text or "admit" in text
+    return "sorry" in text or "admit" in text or ("example" in text and bool(ADMITTING.search(text)))
 
 
 def _carried(old: Module | None, source: Source) -> Reading | None:

@@ -116,3 +116,10 @@ def recover(path: Path, before: str, after: str) -> None:
         spare.replace(path)
     else:
         spare.replace(path.with_name(path.name + ".saved"))
+
+
+def create(root: Path, file: str, text: str) -> None:
+    """Makes a file of the project unless there is one of that name. It needs no lock, since it replaces nothing."""
+    (root / file).parent.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError), (root / file).open("x", encoding="utf-8") as stream:
+        stream.write(text)

@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import dataclass, field, replace
 
 from ...core.patch import Edit, apply
-from ..checker.reports import Skeleton, Span, characters
+from ..checker.reports import Skeleton, Span, characters, covered
 
 WIDTH = 100
 # What a whole term can follow.
@@ -73,6 +73,14 @@ def _wrapped(lines: list[str], column: int) -> list[str]:
 def layouts(skeleton: Skeleton, hole: int, script: str) -> list[str]:
     """Ways to write the script at the hole, the best-looking first and the safe one last."""
     site = skeleton.holes[hole]
+    if site.all_goals:
+        script = f"all_goals\n{textwrap.indent(script, '  ')}" if "\n" in script else f"all_goals {script}"
+    if site.unrun and covered(skeleton.text, site.unrun) not in ("sorry", "admit"):
+        # The tactics after `stop` are a person's text, so they stay, as a comment.
+        kept = skeleton.text[slice(*characters(skeleton.text, site.span))].split("\n")
+        script += "".join(
+            f"\n-- {line}" for line in [kept[0], *textwrap.dedent("\n".join(kept[1:])).splitlines()]
+        )
     start, stop = characters(skeleton.text, site.span)
     before = (skeleton.lead + skeleton.text[:start]).rpartition("\n")[2]
     after = (skeleton.text[stop:] + skeleton.trail).partition("\n")[0].strip()

@@ -7,10 +7,14 @@ import sys
 from collections.abc import AsyncGenerator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import platformdirs
 
 from ...core.errors import Problem
+
+if TYPE_CHECKING:
+    from rattler import RepoDataRecord
 
 Say = Callable[[str], None]
 
@@ -51,20 +55,38 @@ def try_lock(descriptor: int) -> bool:
     return True
 
 
+def _problem(spec: str, error: Exception) -> Problem:
+    cause = str(error).strip().partition("\n")[0]
+    return Problem(f"Could not install {spec} from conda-forge: {cause}")
+
+
+async def _solve(spec: str) -> "list[RepoDataRecord]":
+    import rattler
+
+    gateway = rattler.Gateway(cache_dir=cache_folder() / "downloads")
+    try:
+        return await rattler.solve(
+            ["conda-forge"], [spec], gateway=gateway, virtual_packages=rattler.VirtualPackage.detect()
+        )
+    # rattler's errors share no base class.
+    except Exception as error:
+        raise _problem(spec, error) from None
+
+
+async def newest(package: str, versions: str) -> str:
+    return next(
+        str(each.version) for each in await _solve(f"{package} {versions}") if each.name.normalized == package
+    )
+
+
 async def install(spec: str, prefix: Path, say: Say) -> None:
     async with filling(prefix) as needed:
         if not needed:
             return
         import rattler
 
-        downloads = cache_folder() / "downloads"
+        downloads, records = cache_folder() / "downloads", await _solve(spec)
         try:
-            records = await rattler.solve(
-                ["conda-forge"],
-                [spec],
-                gateway=rattler.Gateway(cache_dir=downloads),
-                virtual_packages=rattler.VirtualPackage.detect(),
-            )
             size = sum(record.size or 0 for record in records) / 2**20
             say(f"Installing {spec} from conda-forge into {prefix}: {size:,.0f} MiB to download, once.")
             work = asyncio.ensure_future(
@@ -82,7 +104,5 @@ async def install(spec: str, prefix: Path, say: Say) -> None:
                         f"  {len(list(prefix.glob('conda-meta/*.json')))} of {len(records)} packages installed"
                     )
             work.result()
-        # rattler's errors share no base class.
         except Exception as error:
-            cause = str(error).strip().partition("\n")[0]
-            raise Problem(f"Could not install {spec} from conda-forge: {cause}") from None
+            raise _problem(spec, error) from None

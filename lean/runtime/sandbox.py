@@ -75,6 +75,10 @@ def seatbelt_profile(readable: Sequence[Path], writable: Sequence[Path]) -> str:
     )
 
 
+# It is on in Ubuntu 24.04, where it stops any bubblewrap, the system's own included.
+APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+
+
 def _tried(program: str) -> Sandbox:
     command = Sandbox(program).wrap(["/bin/sh", "-c", ":"], [], [], Path("/"))
     try:
@@ -83,7 +87,9 @@ def _tried(program: str) -> Sandbox:
         return Sandbox(None, f"{program}: {error.strerror}.")
     if done.returncode == 0:
         return Sandbox(program)
-    remedy = " Allow unprivileged user namespaces, or install the system's bubblewrap package."
+    remedy = " Allow unprivileged user namespaces."
+    if APPARMOR.exists() and APPARMOR.read_text().strip() == "1":
+        remedy = " AppArmor forbids it: run `sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`."
     return Sandbox(
         None, f"{done.stderr.strip()[:200].rstrip('.')}.{'' if sys.platform == 'darwin' else remedy}"
     )

@@ -9,9 +9,11 @@ from pathlib import Path
 
 from ...core.errors import Problem
 from .files import read_text
-from .install import Say, cache_folder, install, is_complete
+from .install import Say, cache_folder, install, is_complete, newest
 
 TESTED = "4.33.0"
+# The releases that formalize installs where none is pinned. It takes the newest.
+NEWEST = "4.33.*"
 OLDEST = (4, 22)
 
 
@@ -102,7 +104,10 @@ def installed(folder: Path) -> Toolchain | None:
         # Without elan, a release stands in for its own release candidates.
         if release in (None, _release(found.version)):
             return found
-    prefix = _own_prefix(release or TESTED)
+    own = (
+        each.name.removeprefix("lean-") for each in cache_folder().glob(f"lean-{NEWEST}") if is_complete(each)
+    )
+    prefix = _own_prefix(release or max(own, key=lambda each: int(each.rpartition(".")[2]), default=TESTED))
     return _identify("conda-forge", str(prefix / "bin" / "lean")) if is_complete(prefix) else None
 
 
@@ -110,8 +115,8 @@ async def find(folder: Path, say: Say) -> Toolchain:
     if found := installed(folder):
         return found
     pin = pinned(folder)
-    release = _release(pin or "") or TESTED
     try:
+        release = _release(pin or "") or await newest("lean4", NEWEST)
         await install(f"lean4=={release}", _own_prefix(release), say)
     except Problem as problem:
         wanted = f"The project's toolchain {pin} is not installed" if pin else "No Lean is installed"

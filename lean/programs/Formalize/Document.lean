@@ -161,6 +161,7 @@ def readCommand (doc : Document) (input : InputContext) (state : Command.State)
   let defines := (addedConstants state.env after.env).any (after.env.find? · matches some (.defnInfo _))
   let outline := effect.mergeObj <| Json.mkObj [
     ("syntax_hash", if stx.isOfKind ``Command.moduleDoc then "" else toString (syntaxHash stx)),
+    ("body_hash", toJson (written.map (toString <| syntaxHash ·))),
     ("head_hash", toJson (bodySpan.map (toString <| syntaxHash stx ·))),
     ("length", stop - start), ("body", toJson (bodySpan.map (·.from start))),
     ("docstring", toJson (if doc?.isOfKind ``Command.docComment then (span? doc?).map (·.from start) else none)),

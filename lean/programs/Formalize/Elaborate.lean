@@ -48,23 +48,25 @@ structure Hole where
 
 /-- The `sorry`s that Lean elaborated, in order. One in a quotation or an untried branch is none. -/
 def holesOf (command : Syntax) (state : Command.State) : Array Hole :=
-  if (command.find? isSorry).isNone then #[] else
+  let isHole (stx : Syntax) := isSorry stx || mayAdmit stx
+  if (command.find? isHole).isNone then #[] else
   let sites := state.infoState.trees.foldl (init := #[]) fun sites tree =>
     tree.foldInfo (init := sites) fun context info sites =>
-      if isSorry info.stx then sites.push (context, info) else sites
-  (subtrees command).filter isSorry |>.filterMap fun stx =>
-    let goals := sites.filterMap fun (context, info) => do
-      guard (info.stx.getKind == stx.getKind && span? info.stx == span? stx)
+      if isHole info.stx then sites.push (context, info) else sites
+  (subtrees command).filter isHole |>.filterMap fun stx =>
+    let goals : Array Goal := sites.flatMap fun (context, info) =>
+      if info.stx.getKind != stx.getKind || span? info.stx != span? stx then #[] else
       match info with
       | .ofTacticInfo i =>
-        let id ← i.goalsBefore.head?
-        some ⟨{ context with mctx := i.mctxBefore }, pure id⟩
-      | .ofTermInfo i => some ⟨context, Meta.withLCtx' i.lctx do
+        let admitted (id : MVarId) := !mayAdmit stx || (instantiateMVarsCore i.mctxAfter (.mvar id)).1.hasSorry
+        let ids := if isStop stx then i.goalsBefore else i.goalsBefore.take 1
+        (ids.filter admitted).toArray.map fun id => ⟨{ context with mctx := i.mctxBefore }, pure id⟩
+      | .ofTermInfo i => #[⟨context, Meta.withLCtx' i.lctx do
           let instances ← i.lctx.getFVars.filterMapM fun fvar => do
             return (← Meta.isClass? (← Meta.inferType fvar)).map ({ className := ·, fvar })
           let type ← instantiateMVars (← i.expectedType?.getDM (Meta.inferType i.expr))
-          return (← Meta.mkFreshExprMVarAt i.lctx instances type .syntheticOpaque).mvarId!⟩
-      | _ => none
+          return (← Meta.mkFreshExprMVarAt i.lctx instances type .syntheticOpaque).mvarId!⟩]
+      | _ => #[]
     let isTactic := sites.any fun (_, info) => info matches .ofTacticInfo _ && span? info.stx == span? stx
     if goals.isEmpty then none else some ⟨stx, goals, isTactic⟩
 
@@ -77,7 +79,9 @@ def Hole.describe (hole : Hole) (command : Syntax) (origin : Nat) : IO Json := d
     (stx.isOfKind ``Tactic.tacticSeq1Indented && stx[0].getArgs.any (span? · == span? hole.stx))).isSome
   return Json.mkObj [
     ("span", toJson (((span? hole.stx).getD default).from origin)),
-    ("tactic", hole.isTactic), ("step", step),
+    ("tactic", hole.isTactic), ("all_goals", isStop hole.stx && hole.goals.size > 1),
+    ("unrun", toJson (if isStop hole.stx then (span? hole.stx[1]).map (·.from origin) else none)),
+    ("step", step),
     ("goals", toJson (goals.map (·.1)).toList.eraseDups), ("data", goals.any (!·.2)),
     ("owner", (userName parent).toString)]
 
@@ -97,7 +101,7 @@ structure Report where
   messages : Array Json := #[]
   declarations : Array Json := #[]
   holes : Array Json := #[]
-  /-- Where a macro, such as `stop`, expands to a `sorry`. -/
+  /-- Where a macro expands to a `sorry`. -/
   admitted : Array Span := #[]
   deriving ToJson, Inhabited
 
@@ -115,7 +119,8 @@ def Project.report (project : Project) (input : InputContext) (origin : Nat) (st
   let holes := holesOf stx after
   let admitted := if holes.isEmpty then #[] else after.infoState.trees.foldl (init := #[]) fun found tree =>
     tree.foldInfo (init := found) fun _ info found =>
-      if isSorry info.stx && holes.all (span? ·.stx != span? info.stx)
+      let inside (hole : Hole) := hole.stx.getRange?.any fun range => info.stx.getPos?.any range.contains
+      if isSorry info.stx && !holes.any inside
       then found ++ (span? info.stx).toArray else found
   return {
     admitted := admitted.map (·.from origin)

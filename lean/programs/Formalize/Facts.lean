@@ -90,11 +90,6 @@ def Project.frontier (project : Project) (self : Name) (start : Array Name) :
       uses := uses.insert name
   return (uses.toArray, axioms.toArray)
 
-/-- A term less its proofs, and less the place that a `sorry` records. -/
-def withoutProofs (e : Expr) : MetaM Expr :=
-  Meta.transform e (skipConstInApp := true) (pre := fun part => do
-    return if part.isAppOf ``sorryAx || (← Meta.isProof part) then .done (mkConst ``sorryAx) else .continue)
-
 /-- A hash of what a declaration says, which filling its holes leaves as it is, and the project's
 other declarations that this depends on. -/
 def Project.meaning (project : Project) (self : Name) : MetaM (UInt64 × Array Name) := do

@@ -34,6 +34,11 @@ def mentions (info : ConstantInfo) : Array Name :=
     direct ++ value.getUsedConstants
   | _ => direct
 
+/-- A term less its proofs, and less the place that a `sorry` records. -/
+def withoutProofs (e : Expr) : MetaM Expr :=
+  Meta.transform e (skipConstInApp := true) (pre := fun part => do
+    return if part.isAppOf ``sorryAx || (← Meta.isProof part) then .done (mkConst ``sorryAx) else .continue)
+
 /-- Checked text can print too, so each reply carries the tag of its request. -/
 partial def serve (answer : String → Json → IO Json) : IO Unit := do
   let line ← (← IO.getStdin).getLine

@@ -28,8 +28,14 @@ partial def syntaxHash (stx : Syntax) (without : Option Span := none) : UInt64 :
   | .ident _ _ name _ => hash name
   | .missing => 0
 
+/-- `stop` admits every goal, and the tactics after it never run. -/
+def isStop (stx : Syntax) : Bool := stx.isOfKind ``Tactic.tacticStop_
+
+/-- A search that admits its goal if it finds no proof. -/
+def mayAdmit (stx : Syntax) : Bool := ["apply?", "rw?", "hint", "plausible"].contains stx[0].getAtomVal
+
 def isSorry (stx : Syntax) : Bool :=
-  [``Term.sorry, ``Tactic.tacticSorry, ``Tactic.tacticAdmit].contains stx.getKind
+  [``Term.sorry, ``Tactic.tacticSorry, ``Tactic.tacticAdmit].contains stx.getKind || isStop stx
     || stx[0].getAtomVal == "sorry_using"
 
 /-- The options of LeanArchitect's `@[blueprint …]`: for each, its docstring or its names. -/

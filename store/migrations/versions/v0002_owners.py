@@ -89,6 +89,7 @@ def _schema() -> None:
         for old, new in (("question", "goal_hash"), ("surroundings", "context_hash"), ("job", "opening")):
             table.alter_column(old, new_column_name=new)
         table.add_column(_text("counterexample"))
+        table.add_column(_text("adviser"))
         table.add_column(sa.Column("changed", sa.Float, nullable=False, server_default="0"))
     with op.batch_alter_table("proposal") as table:
         table.alter_column("question", new_column_name="basis")
@@ -98,6 +99,7 @@ def _schema() -> None:
         table.add_column(_text("heading"))
     with op.batch_alter_table("amendment") as table:
         table.alter_column("before", nullable=True)
+        table.add_column(_text("reason"))
     with op.batch_alter_table("revision") as table:
         table.alter_column("texts", new_column_name="pending", nullable=True)
 

@@ -1,4 +1,5 @@
 import json
+import re
 from html.parser import HTMLParser
 
 from markdown_it import MarkdownIt
@@ -21,7 +22,8 @@ JUDGEMENT = Judgement(
     DIFFERENCES,
     (Forbidden(EVIL, (STEP,)),),
     (STEP,),
-    (Definition(STEP, EVIL),),
+    (Definition(STEP, EVIL, EVIL),),
+    (EVIL,),
 )
 REPORT = Report(
     Audit(
@@ -34,7 +36,13 @@ REPORT = Report(
         ((EVIL, 1, EVIL),),
         EVIL,
         (JUDGEMENT,),
+        (JUDGEMENT,),
+        (f"{EVIL}:1",),
+        (STEP,),
         (EVIL,),
+        EVIL,
+        dependencies=((EVIL, EVIL),),
+        chosen=(EVIL,),
     ),
     *[EVIL] * 5,
     since=EVIL,
@@ -60,5 +68,7 @@ def test_lean_text_stays_text_in_every_format():
     assert all("FAIL (amended)" in text[:400] for text in texts.values())
     assert json.loads(texts["json"])["targets"][0]["name"] == EVIL
     markdown = MarkdownIt().enable("table").render(texts["md"])
-    assert not {"script", "img", "a"} & (tags(texts["html"]) | tags(markdown))
+    assert not {"script", "img"} & (tags(texts["html"]) | tags(markdown))
+    assert "a" not in tags(markdown)
+    assert all(link.startswith("#") for link in re.findall(r'<a href="([^"]*)', texts["html"]))
     assert markdown.count("<h1>") == 1

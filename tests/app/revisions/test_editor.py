@@ -21,6 +21,7 @@ from formalize.core.revision import RevisionKind
 from formalize.lean.audit import anchors
 from formalize.lean.project.graph import ModuleGraph
 from formalize.lean.proving.candidates import Constraints
+from formalize.lean.proving.splice import Candidate
 
 EASY = "theorem easy (n : Nat) : n ≤ n + 1 := by\n  sorry\n"
 
@@ -74,6 +75,7 @@ async def test_the_goal_and_its_context_follow_what_lean_reads(project, opened):
         assert not await changes("structure", "/-! A heading. -/\n\n/-- Positive. -/\nstructure")
         assert not await changes("⟨1, sorry⟩", "⟨1, by decide⟩")
         assert not await changes(":= n + 1", ":=\n  n + 1 -- the next")
+        assert not await changes("apart : 1 = 2", "apart : (Eq 1 (2))")
         for old, new in (("⟨1, by", "⟨2, by"), ("n + 1", "n + 2")):
             assert await changes(old, new) == {
                 ("about", "goal_hash"),
@@ -87,7 +89,7 @@ def test_a_helper_takes_no_name_that_the_build_has_elsewhere(project, model, lak
     project.write("../dep/Dep.lean", "theorem in_dependency : True := trivial\n")
     extra = '[[require]]\nname = "dep"\npath = "../dep"\n[[lean_lib]]\nname = "Extra"'
     project.lake(extra, A=square("big"), B="import Dep\ntheorem in_sibling : True := trivial\n")
-    project.write("Extra.lean", "import P\ntheorem in_other_library : True := trivial\n")
+    project.write("Extra.lean", "import P\n-- its_own\ntheorem in_other_library : True := trivial\n")
     lake(project.root, "build", "Dep")
     names = ["in_sibling", "in_other_library", "in_dependency", "its_own"]
     model.answer = lambda request: calls(
@@ -97,7 +99,8 @@ def test_a_helper_takes_no_name_that_the_build_has_elsewhere(project, model, lak
     )
     assert "PASS" in project.run("prove", "P/A.lean", **QUICK).out
     assert [
-        f"`{name}` is taken" in request.last for name, request in zip(names, model.requests[1:], strict=False)
+        f"`{name}` is in use" in request.last
+        for name, request in zip(names, model.requests[1:], strict=False)
     ] == [True] * 3
     lake(project.root, "build", "P", "Extra")
 
@@ -190,5 +193,26 @@ def test_a_read_only_file_holds_up_only_its_own_nodes(project):
     nodes = project.run("prove", "--json", code=1).nodes
     assert (nodes["easy"]["status"], nodes["other"]["status"]) == ("stuck", "proved")
     assert "P/A.lean is read-only" in nodes["easy"]["reason"]
+    assert project.status().statuses["easy"] == "stuck"
     (project.root / "P/A.lean").chmod(0o644)
     project.run("prove")
+
+
+async def test_remarks_that_look_like_lists_of_parents_stay(project, opened):
+    mine, note = "-- uses: nothing deep, see my notes", "-- uses: -- see page 12"
+    project.write(
+        "A.lean", f"theorem two : 1 < 2 ∧ 2 < 3 := by\n  {mine}\n  constructor\n  · sorry\n  · sorry\n"
+    )
+    draft = Draft((Lemma("theorem step : 3 < 4", "So.", "So."),), (("two", ("step",)),))
+    async with opened("A.lean", quiet_seconds=0) as loaded:
+        await loaded.editor.apply(
+            lambda: plans.rewrite_for(loaded.project, "two", draft, "planner", RevisionKind.PLAN)
+        )
+        project.edit("A.lean", "3 < 4 := by\n  sorry", f"3 < 4 := by\n  sorry {note}")
+        await loaded.refresh()
+        supervisor, goal = loaded.supervisor(), loaded.blueprint["two"]
+        attempt = loaded.attempts.begin(Attempt("two", Rung.AUTOMATION, goal.goal_hash))
+        await supervisor.writer.proof(attempt, goal, Candidate({0: "omega", 1: "omega"}), Constraints())
+        await perform(supervisor, TryProof("two", "decide"))
+        assert project.read("A.lean").endswith(f"  {mine}\n  constructor\n  · decide\n  · omega\n")
+        assert note in project.read("A.lean")

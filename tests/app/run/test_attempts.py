@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 from driver import git, until
-from loopback import calls, says
+from loopback import Reply, calls, says
 from squares import GIVES_UP, QUICK, STOPS, YES, gated, in_process, proves, square, subject
 from watched import watched
 
@@ -67,6 +67,8 @@ def test_a_commands_budget_and_model_hold_in_a_running_supervisor(project, model
     assert "--model none" in project.run("plan", "big", "--model", "none", code=2).err
     assert len(model.requests) == 1
     project.run("plan", "big", "--model", "claude-sonnet-5-6", code=1)
+    model.answer = lambda _: Reply(status=404, error="no such model")
+    assert "does not know" in project.run("consult", "big", "--model", "claude-haiku-4-5", code=2).err
     assert model.asked("planner")[0].body["model"] == "claude-sonnet-5-6"
     gate.set()
     project.finish(run, 0)
@@ -225,3 +227,20 @@ async def test_the_statuses_are_current_during_the_audit(project, opened, monkey
         await published(lambda: "later" in shown.cards and shown.cards["later"].status == "proved")
         go.set()
         assert [each.step.name for each in (await run).audit.judgements if each.passed] == ["easy", "later"]
+
+
+def test_what_failed_under_a_plan_stays_failed_when_git_takes_the_plan_away(project, model):
+    project.write("A.lean", square("big"))
+    step = {"lean": "theorem step : 1 < 2", "prose": "So.", "sketch": "So."}
+    planned = calls("submit_plan", lemmas=[step], target_uses=["step"], target_sketch="Somehow.")
+    model.answer = lambda request: {"planner": planned, "prover": GIVES_UP, "refiner": STOPS}.get(
+        request.role, YES
+    )
+    git(project.root, "init")
+    git(project.root, "add", ".")
+    git(project.root, "commit", "-m", "start")
+    project.run("prove", "A.lean", code=1, **QUICK)
+    text, paid = project.read("A.lean"), len(model.requests)
+    git(project.root, "checkout", ".")
+    project.run("prove", "A.lean", code=1, **QUICK)
+    assert (project.read("A.lean"), len(model.requests)) == (text, paid)

@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 from formalize.app.project.settings import Settings
-from formalize.lean.audit.order import AuditOrder, carry_out
-from formalize.lean.audit.originals import read_original
+from formalize.lean.audit.order import against, carry_out
 from formalize.lean.project.location import Location
 from formalize.lean.runtime.scratch import NoCache
 
@@ -16,14 +15,10 @@ CASES = sorted((Path(__file__).parents[1] / "audit-cases").iterdir())
 
 async def verdict(launcher, folder, target, **options):
     settings, solution = Settings(**options), Location.find(folder / "Solution.lean")
-    original = await read_original(
+    order = await against(
         solution, str(folder / "Challenge.lean"), [target], launcher, settings.limits, print
     )
-    return (
-        await carry_out(
-            AuditOrder(solution, original.expectations), settings.audit_rules, launcher, NoCache(), print
-        )
-    )[0]
+    return (await carry_out(order, settings.audit_rules, launcher, NoCache(), print))[0]
 
 
 @pytest.mark.parametrize("folder", CASES, ids=lambda folder: folder.name)

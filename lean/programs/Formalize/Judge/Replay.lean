@@ -28,7 +28,7 @@ def Build.isRepeat (build : Build) : ConstantInfo → ConstantInfo → Bool
     && (build.single || a.value == b.value)
   | _, _ => false
 
-def clash (name : Name) : IO α := throw (.userError s!"clash: `{name}` is declared twice")
+def clash (name : Name) : IO α := throw (.userError s!"`{name}` is declared twice")
 
 /-- `locate` gives the `.olean` file of a module that is not to be trusted. -/
 partial def Build.add (build : Build) (locate : Name → IO (Option System.FilePath)) (module : Name) :
