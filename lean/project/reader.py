@@ -17,6 +17,7 @@ from ..checker.requests import CheckText
 from ..runtime.install import Say
 from ..runtime.program import Failure, Undecided
 from .module import Command, Module, Reading, Source
+from .prose import without_prose
 from .verdicts import VERDICT, Commands, Exports, Fingerprints, Verdict, VerdictStore
 from .workspace import Workspace
 
@@ -25,13 +26,20 @@ _READING = TypeAdapter(Reading)
 SHARE = 60
 
 
-# The words by which Lean and the common libraries admit a goal.
-ADMITTING = re.compile(r"sorry|\b(?:admit|stop|hint|plausible)\b|\b(?:apply|rw)\?")
+# The words by which Lean and the common libraries admit a goal. Some are common names too, as in `r.stop`.
+ADMITTING = re.compile(
+    r"sorry|\badmit\b|\b(?:apply|rw)\?|\bby\s+(?:stop|hint|plausible)\b"
+    r"|(?<![.\w])(?:stop|hint|plausible)\b(?![ ]*[:)⟩,.≤<=])"
+)
 
 
 def may_have_holes(text: str) -> bool:
     """An `example` leaves nothing in a compiled file, so only a text without these words is read from one."""
-    return "sorry" in text or "admit" in text or ("example" in text and bool(ADMITTING.search(text)))
+
+    def suspect(words: str) -> bool:
+        return "sorry" in words or "admit" in words or ("example" in words and bool(ADMITTING.search(words)))
+
+    return suspect(text) and suspect(without_prose(text))
 
 
 def _carried(old: Module | None, source: Source) -> Reading | None:
