@@ -16,6 +16,7 @@ from formalize.lean.runtime.launcher import Launcher
 BENCHMARKS = {
     **dict.fromkeys(("check", "long_file", "project", "modules", "provers", "growth", "memory"), "scale"),
     "problems": "problems",
+    "mathematics": "mathematics",
     "queries": "search",
     **dict.fromkeys(("keys", "traces", "save"), "dashboard"),
 }
@@ -52,6 +53,8 @@ def main() -> None:
     parser.add_argument(
         "--problems", nargs="*", default=[], type=Path, metavar="FOLDER", help="of Lean files"
     )
+    parser.add_argument("--mathlib", type=Path, help="a built Lake project that depends on Mathlib")
+    parser.add_argument("--open", default="Finset", help="the namespaces that `mathematics` opens")
     parser.add_argument("--seconds", type=int, default=60, help="the time limit for each problem")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the problems' copies")
     options = parser.parse_args()

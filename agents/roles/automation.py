@@ -52,7 +52,7 @@ def _diagnosis(found: Discovery, seconds: float) -> str:
     sections = {
         "Proved on the way, and not written:": found.proved[:8],
         "Passed every test, but not proved:": found.conjectured[:4],
-        "The nearest inductions were stuck at:": found.stuck[:2],
+        "The nearest goals that were left:": found.stuck[:2],
     }
     told = ["\n".join([title, *items]) for title, items in sections.items() if items]
     return "\n\n".join([f"automation and lemma discovery found no proof within {seconds:.0f} s", *told])

@@ -100,6 +100,12 @@ def _errors(module: Module, command: Command, line: int) -> tuple[str, ...]:
     )
 
 
+def _axioms(module: Module, declaration: Declaration) -> tuple[str, ...]:
+    """A program claims nothing, and may well use Lake, which has axioms of its own."""
+    excused = module.source.unit.program and declaration.kind != "theorem"
+    return tuple(axiom for axiom in declaration.axioms if not (excused and axiom.startswith("Lake.")))
+
+
 def of_command(
     module: Module,
     command: Command,
@@ -146,7 +152,7 @@ def of_command(
             listed=tuple(dict.fromkeys(filter(None, listed))),
             about=names.resolve(declaration.about),
             holes=tuple(Hole(line_of(s.span[0]), s.goals, s.data and s.span[0] < proof_from) for s in sites),
-            axioms=declaration.axioms,
+            axioms=_axioms(module, declaration),
             errors=errors,
             type_hash=declaration.type_hash if outline.stubbed or not errors else "",
             meaning=declaration.meaning,

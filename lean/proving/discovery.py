@@ -25,7 +25,7 @@ class Discovery:
     proved: tuple[str, ...] = ()
     # Those that passed every test and were not proved.
     conjectured: tuple[str, ...] = ()
-    # What the nearest inductions left.
+    # The nearest goals that the searches left.
     stuck: tuple[str, ...] = ()
     undecided: str = ""
 

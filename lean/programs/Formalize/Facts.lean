@@ -120,6 +120,8 @@ def Project.describe (project : Project) (name : Name) (shape := false) : MetaM 
   let (uses, axioms) ← project.frontier name (mentions info)
   let about ← if info matches .thmInfo _ then
     (·.1) <$> project.frontier name info.type.getUsedConstants else pure uses
+  -- Nothing in the logic can rest on an unsafe definition, so only a `sorry` in one counts.
+  let axioms := if info.isUnsafe then axioms.filter (· == ``sorryAx) else axioms
   let axioms := if info matches .axiomInfo _ then axioms.push name else axioms
   let refer (names : Array Name) := toJson <| names.map fun n =>
     ((moduleOf env n).toString, (userName n).toString)

@@ -268,3 +268,11 @@ theorem sets (p q : Nat → Prop) (h : ∀ n, p n ↔ q n) : p = q := by funext 
 )
 def test_code_is_found_whatever_stands_around_it(text, runs):
     assert bool(added_code([], {"A.lean": text})) == runs
+
+
+def test_an_unsafe_definition_is_broken_by_no_axiom(project):
+    project.write(
+        "A.lean", "unsafe def rash (a : Array Nat) : Nat := a[0]'lcProof\ntheorem t : 1 = 1 := rfl\n"
+    )
+    assert set(project.run("init", "A.lean", "--json").statuses.values()) == {"proved"}
+    project.run("audit", "A.lean")

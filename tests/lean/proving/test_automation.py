@@ -98,3 +98,15 @@ async def test_each_open_goal_of_a_sketch_becomes_a_theorem_that_stands_alone(pr
             loaded.client("Demo.twice"), f"{step} := sorry", Constraints(), invented=True
         )
         assert len(alone.skeleton.holes) == 1
+
+
+def test_a_definition_of_a_dependency_unfolds(project, lake):
+    project.write("../lib/lakefile.toml", 'name = "lib"\n[[lean_lib]]\nname = "Util"\n')
+    project.write("../lib/Util.lean", "def twice (n : Nat) := n + n\n")
+    project.lake(
+        '[[require]]\nname = "lib"\npath = "../lib"\n',
+        A="import Util\ntheorem tw (n : Nat) : twice n = 2 * n := by sorry\n",
+    )
+    lake(project.root, "build")
+    project.run("prove", "--model", "none", FORMALIZE_SEARCH_SECONDS="30")
+    assert "twice" in project.read("P/A.lean").partition(":=")[2]

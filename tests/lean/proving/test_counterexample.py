@@ -13,6 +13,10 @@ def ack : Nat → Nat → Nat
   | 0, n => n + 1
   | m + 1, 0 => ack m 1
   | m + 1, n + 1 => ack m (ack (m + 1) n)
+def weave : List Int → List Int → List Int
+  | [], ys => ys
+  | xs, [] => xs
+  | x :: xs, y :: ys => if x < y then x :: weave xs (y :: ys) else y :: weave (x :: xs) ys
 def Even (n : Nat) : Prop := ∃ k, n = 2 * k
 structure Point where (x y : Int)
 """
@@ -30,6 +34,9 @@ FALSE = {
     "(p : Point) : p.x = p.y": "p = { x := 0, y := 1 }",
     "(s t : String) : s ++ t = t ++ s": 's = "a", t = "b"',
     "(xs : List Nat) : xs.length < 7": "xs = [0, 0, 0, 0, 0, 0, 0]",
+    "(x : Rat) : x ≤ x * x": "x = 1 / 2",
+    "(xs : List Int) : weave xs [1] = 1 :: xs": "xs = [0]",
+    "(xs ys : List Nat) (h : xs = ys) : xs.length + ys.length < 12": "xs = [0, 0, 0, 0, 0, 0], ys = [0, 0, 0, 0, 0, 0]",
     ": 2 + 2 = 5": "",
 }
 TRUE = [

@@ -25,40 +25,45 @@ def uniform? (goal : MVarId) (move : Move) (branches : Array Branch) : M (Option
   let script := compose move.tactic false (branches.map fun _ => { tag := "", names := #[], script := #[tactic] })
   return if script.back!.length < 90 && (← closes goal script.text 10000) then some script else none
 
+/-- The goals that `move` leaves, with their new variables named. -/
+def branches? (goal : MVarId) (move : Move) : OptionT M (Array (MVarId × Branch)) := do
+  let goals ← OptionT.mk (step goal move.tactic move.effort)
+  guard (goals.length ≤ 24)
+  goals.toArray.mapM fun subgoal => do
+    guard !(← instantiateMVars (← subgoal.getType)).hasExprMVar
+    let tag := match (← subgoal.getTag).eraseMacroScopes with | .str _ tag => tag | _ => "_"
+    let (subgoal, names) ← nameVariables subgoal (if move.isInduction && move.alternatives then `ih else .anonymous)
+    return (subgoal, { tag := (Name.mkSimple tag).toString, names, script := #[] })
+
+def layOut (goal : MVarId) (move : Move) (proofs : Array (Branch × Proof)) : M Script := do
+  let clean ← goal.withContext do (← hypotheses).allM (isAccessible ·)
+  let branches ← proofs.mapM fun (branch, proof) => return { branch with script := ← proof.write }
+  return (← uniform? goal move branches).getD (compose move.tactic (move.alternatives && clean) branches)
+
 /-- Proves each goal that `move` leaves, or says why the first one failed. -/
 def follow [Inhabited α] (goal : MVarId) (move : Move) (prove : MVarId → M (Except α Proof)) :
     M (Except α Proof) := do
   let proved : Except α (Array (Branch × Proof)) ← tentatively <| ExceptT.run do
-    let some goals ← step goal move.tactic | throwThe α default
-    if goals.length > 24 then throwThe α default
+    let some goals ← (branches? goal move).run | throwThe α default
     -- The last case is the likeliest to fail.
-    goals.toArray.reverse.mapM fun subgoal => do
-      if (← instantiateMVars (← subgoal.getType)).hasExprMVar then throwThe α default
-      let tag := match (← subgoal.getTag).eraseMacroScopes with | .str _ tag => tag | _ => "_"
-      let (subgoal, names) ← nameVariables subgoal (if move.isInduction && move.alternatives then `ih else .anonymous)
-      let proof ← ExceptT.mk (remembered subgoal (prove subgoal))
-      return ({ tag := (Name.mkSimple tag).toString, names, script := #[] }, proof)
+    goals.reverse.mapM fun (subgoal, branch) => return (branch, ← ExceptT.mk (remembered subgoal (prove subgoal)))
   match proved with
   | .error reason => return .error reason
-  | .ok proofs =>
-    let clean ← goal.withContext do (← hypotheses).allM (isAccessible ·)
-    .ok <$> deferred do
-      let branches ← proofs.reverse.mapM fun (branch, proof) => return { branch with script := ← proof.write }
-      return (← uniform? goal move branches).getD (compose move.tactic (move.alternatives && clean) branches)
+  | .ok proofs => .ok <$> deferred (layOut goal move proofs.reverse)
 
-/-- Introduces and names all that the goal assumes, if anything, and then proves it. -/
+/-- Introduces and names all that the goal assumes. -/
+def introduce (goal : MVarId) : MetaM (MVarId × Array String) := do
+  let (variables, rest) ← goal.intros
+  variables.foldlM (init := (rest, #[])) fun (rest, names) id => rest.withContext do
+    let own := (← id.getUserName).eraseMacroScopes
+    let free := ((← getLCtx).findFromUserName? own).isNone && !(← isProp (← id.getType))
+    let name ← if free then pure own.toString else freshName (← id.getType) own names
+    return (← rest.rename id (readName name), names.push name)
+
+/-- Introduces what there is, and then proves the goal. -/
 def introducing (goal : MVarId) (prove : MVarId → M (Except α Proof)) : M (Except α Proof) := tentatively do
   unless (← instantiateMVars (← goal.getType)).cleanupAnnotations.isForall do return ← prove goal
-  let (variables, rest) ← goal.intros
-  let mut rest := rest
-  let mut names := #[]
-  for id in variables do
-    let name ← rest.withContext do
-      let own := (← id.getUserName).eraseMacroScopes
-      let free := ((← getLCtx).findFromUserName? own).isNone && !(← isProp (← id.getType))
-      if free then pure own.toString else freshName (← id.getType) own names
-    names := names.push name
-    rest ← rest.rename id (readName name)
+  let (rest, names) ← introduce goal
   return (← prove rest).map fun proof => (#[s!"intro {words names}"] ++ ·) <$> proof
 
 /-- Names the goal's inaccessible variables, and then proves it. -/

@@ -10,6 +10,7 @@ structure Move where
   /-- Whether it takes `with | constructor fields => …`. -/
   alternatives : Bool := false
   isInduction : Bool := false
+  effort : Nat := 4000
 
 def inductiveOf? (decl : LocalDecl) : MetaM (Option InductiveVal) := do
   let .const name _ := (← whnfR decl.type).getAppFn | return none

@@ -1,4 +1,4 @@
-import Formalize.Auto.Search
+import Formalize.Auto.Main
 import Formalize.Test.Falsify
 /-! From a failed test to a proof of the statement's negation. -/
 namespace Formalize.Auto
@@ -17,12 +17,21 @@ def Instance.add (found : Instance) (name : Name) (argument shown : String) : In
 def Instance.skip (found : Instance) (argument : String) : Instance :=
   { found with arguments := found.arguments.push argument }
 
-def instanceOf (values : Array (Name × Expr)) : MetaM Instance :=
+/-- The symmetries of a triangle. It is written out, since a file that has groups need not import any example of one. -/
+def dihedral :=
+  let checked := "by simp only [Sum.forall]; decide"
+  "({ mul := Sum.elim (fun a => Sum.map (a + ·) (· - a)) (fun a => Sum.elim (.inr <| a + ·) (.inl <| · - a)), one := .inl 0, "
+  ++ s!"inv := Sum.map (-·) id, mul_assoc := {checked}, one_mul := {checked}, mul_one := {checked}, inv_mul_cancel := {checked}"
+  ++ " } : Group (Fin 3 ⊕ Fin 3))"
+
+def instanceOf (spare : Option Expr) (values : Array (Name × Expr)) : MetaM Instance :=
   values.foldlM (init := {}) fun found (name, value) => do
     let print (proofs : Bool) := withOptions
       (·.setBool `pp.proofs proofs |>.setBool `pp.deepTerms true |>.setBool `pp.fieldNotation false) do
       return " ".intercalate (((← ppExpr value).pretty 10000).splitOn "\n")
     if value.isAppOf ``lcProof then return found.skip "?_"
+    if spare == some value then
+      return ⟨found.arguments.push dihedral, found.shown.modify (found.shown.size - 1) (· ++ " as the rotations and reflections of a triangle")⟩
     if (← isClass? (← inferType value)).isSome then return found.skip "inferInstance"
     return found.add name (← print true) (← print false)
 
@@ -67,7 +76,10 @@ def refute (project : Project) (request : Json) (hole : Hole) (cancel : IO.Cance
   let found ← hole.goals[0]?.bindM fun goal => atGoal project request goal cancel fun id _ => do
     let some statement := (← instantiateMVars (← id.getType)).cleanupAnnotations.not? | return none
     let tested : M (Option Instance) := do
-      (← (Test.falsify statement budget).run' { guess := !quick }).mapM (instanceOf ·)
+      withoutModifyingEnv do
+        Test.exposeRecursions statement
+        let spare ← if !quick && statement.getUsedConstants.contains `Group then elaborated? dihedral else pure none
+        (← (Test.falsify statement { budget with spare }).run' { guess := !quick }).mapM (instanceOf spare ·)
     for source in if quick then [tested] else [tested, plausible? statement] do
       let some found ← source | continue
       if let some script ← disprove id found then return some (script, found.shown)

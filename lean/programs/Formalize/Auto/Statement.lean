@@ -26,7 +26,8 @@ def nameVariables (goal : MVarId) (hint := Name.anonymous) : MetaM (MVarId × Ar
   let mut renamed := goal
   for decl in ← hypotheses do
     if ← isAccessible decl then continue
-    let inherited := !hint.isAnonymous && (← isProp decl.type)
+    -- `Nat.le_induction` gives the lower bound this name.
+    let inherited := !hint.isAnonymous && decl.userName.eraseMacroScopes != `hmn && (← isProp decl.type)
     let name ← freshName decl.type (if inherited then hint else decl.userName) names
     names := names.push name
     renamed ← renamed.rename decl.fvarId (readName name)

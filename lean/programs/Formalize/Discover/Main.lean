@@ -1,3 +1,4 @@
+import Formalize.Auto.Main
 import Formalize.Discover.Agenda
 /-! Lemma discovery: the stages of the long search, and its report. -/
 namespace Formalize.Discover
@@ -46,10 +47,15 @@ def search (goal : MVarId) (ms : Nat) (closedForms : Bool) : D (Option Proof) :=
   let asDefined : D (Option Proof) := do
     modify ({ · with words := original })
     explore goal
-  let stages := if ← original.functions.anyM (isRecursiveDefinition ·)
-    then (if closedForms then [share 60 inLibraryTerms] else []) ++ [share 80 asDefined, share 100 blindly]
-    else [share 70 blindly, share 100 asDefined]
-  (share 100 known :: stages).findSomeM? id
+  let hammer : D (Option Proof) := do
+    match ← Hammer.prove original goal with
+    | .ok proof => return proof
+    | .error left => modify (fun t => { t with nearest := t.nearest ++ left.extract 0 2 }); return none
+  let mathematics ← original.isMathematics
+  let stages := if ← original.isRecursive
+    then (if closedForms then [share 60 inLibraryTerms] else []) ++ [share 80 asDefined, share 50 hammer, share 100 blindly]
+    else [share (if mathematics then 100 else 50) hammer, share 60 blindly, share 100 asDefined]
+  ((if mathematics then [] else [share 100 known]) ++ stages).findSomeM? id
 
 /-- A proof of the hole with the lemmas that it needs or, failing that, what was learnt. -/
 def run (project : Project) (request : Json) (hole : Hole) (cancel : IO.CancelToken) : IO Json := do

@@ -14,8 +14,26 @@ def normal? (e : Expr) (effort := 400) : MetaM (Option Expr) := do
   let some value ← bounded effort (reduce e) | return none
   return value.replace fun e => if e.isConstOf ``Nat.zero then mkRawNatLit 0 else none
 
+/-- Lets well-founded recursions that `e` reaches compute, by giving `whnf` their bodies to unfold. It changes the environment. -/
+def exposeRecursions (e : Expr) : MetaM Unit := do
+  let env ← getEnv
+  let mut (seen, todo) : NameSet × List Name := ({}, e.getUsedConstants.toList)
+  while seen.size < 1500 do
+    let name :: rest := todo | break
+    todo := rest
+    let some (.defnInfo info) := env.find? name | continue
+    if seen.contains name then continue
+    seen := seen.insert name
+    let written := (Elab.WF.eqnInfoExt.find? env name).map (·.value)
+    todo := todo ++ (written.getD info.value).getUsedConstants.toList
+    -- Numbers compute by themselves.
+    if let some value := written.filter fun _ => name.getRoot != ``Nat then
+      let name := mkSmartUnfoldingNameFor name
+      discard <| quietly <| addDecl <| .defnDecl { info with name, value, all := [name] }
+
 /-- `decide p`, if Lean knows how. -/
 def decision? (p : Expr) : MetaM (Option Expr) := do
+  if p.getUsedConstants.contains `Real then return none
   let some (some inst) ← quietly (synthInstance? (mkApp (mkConst ``Decidable) p)) | return none
   if inst.getUsedConstants.contains ``Classical.propDecidable then return none
   return mkApp2 (mkConst ``Decidable.decide) p inst

@@ -23,6 +23,7 @@ partial def holds? (p : Expr) (depth := 6) : T (Option Bool) := do
       | _ => pure ()
     return if sure && (← get).guess then some false else none
   let p := p.cleanupAnnotations.headBeta
+  if let some value ← number? p then return value == 1
   if let some (_, a, b) := p.eq? then
     if (← inferType a).isProp then return ← inner (mkIff a b)
     if let .forallE name domain _ _ ← whnfD (← inferType a) then
@@ -61,8 +62,17 @@ structure Property where
   /-- Each argument of the original statement, with its name, in terms of the slots. -/
   arguments : Array (Name × Expr) := #[]
 
-/-- Puts `choice` for each type variable. Fails if it lacks an instance that the statement asks for. -/
-partial def specialise (statement choice : Expr) : MetaM (Option Property) :=
+/-- What a hypothesis in `rest` says that `x` is. Numbers are left to be met by chance, which shows them as numerals. -/
+def equated? (x : Expr) : (rest : Expr) → MetaM (Option Expr)
+  | .forallE _ hypothesis rest _ => do
+    let some (type, a, b) := hypothesis.eq?.filter fun _ => !hypothesis.hasLooseBVars | equated? x rest
+    let other := if a == x then b else a
+    if (a == x || b == x) && !other.containsFVar x.fvarId! && (other.isFVar || !isNumeric type || other.int?.isSome) then return other
+    equated? x rest
+  | _ => return none
+
+/-- Puts `choice` for each type variable. Fails if it lacks an instance that the statement asks for, unless `spare` is that. -/
+partial def specialise (statement choice : Expr) (spare : Option Expr := none) : MetaM (Option Property) :=
   go statement #[] {}
 where
   go (rest : Expr) (xs : Array Expr) (found : Property) : MetaM (Option Property) := do
@@ -79,16 +89,19 @@ where
       let family ← forallTelescope domain fun ys _ => mkLambdaFVars ys choice
       return ← if ← fits family domain then fixed family else pure none
     if info.isInstImplicit && !domain.hasFVar then
-      let some (some inst) ← quietly (synthInstance? domain) | return none
+      let some inst := (← quietly (synthInstance? domain)).join <|> (← spare.filterM (fits · domain)) | return none
       return ← fixed inst
     let role := if ← isProp domain then .hypothesis else if info.isInstImplicit then .inst else Role.value
     let slots := found.slots.push (← slot role domain)
-    withLocalDecl name info domain fun x =>
+    withLocalDecl name info domain fun x => do
+      if let some value ← equated? x (body.instantiate1 x) then return ← fixed value
       go (body.instantiate1 x) (xs.push x) { found with slots, arguments := found.arguments.push (name, x) }
 
 def Slot.holds? (slot : Slot) (given : Array Expr) : T (Option Bool) := do
-  if let some decision := slot.decision then return ← truth? (decision.instantiateRev given)
-  Test.holds? (slot.type.instantiateRev given)
+  let p := slot.type.instantiateRev given
+  let some decision := slot.decision | Test.holds? p
+  if let some value ← number? p then return value == 1
+  truth? (decision.instantiateRev given)
 
 def spent : T Bool := return (← get).fuel == 0 || (← IO.monoMsNow) > (← get).deadline
 
@@ -162,8 +175,12 @@ structure Budget where
   /-- How many of `choices` to try for the type variables. -/
   types : Nat := 1
   shrink : Bool := false
+  /-- An instance for the last of `choices`. -/
+  spare : Option Expr := none
 
-def choices : Array Expr := #[mkConst ``Nat, mkConst ``Int, mkConst ``Bool, mkConst ``Unit, mkConst ``Empty, mkConst `Rat]
+/-- The last carries the smallest group that is not commutative. -/
+def choices : Array Expr := #[mkConst ``Nat, mkConst ``Int, mkConst ``Bool, mkConst ``Unit, mkConst ``Empty, mkConst `Rat,
+  let three := mkApp (mkConst ``Fin) (mkNatLit 3); mkApp2 (mkConst ``Sum [0, 0]) three three]
 
 /-- In the lowest universes, where the `choices` live. -/
 def lowered (e : Expr) : Expr :=
@@ -178,7 +195,7 @@ def falsify (statement : Expr) (budget : Budget) : T (Option (Array (Name × Exp
   let stop := (← IO.monoMsNow) + budget.ms
   for choice in choices do
     if tried.size == budget.types then break
-    let some (some property) ← quietly (specialise statement choice) | continue
+    let some (some property) ← quietly (specialise statement choice budget.spare) | continue
     if tried.any (·.arguments == property.arguments) then break
     tried := tried.push property
     let allow (fuel share : Nat) : T Unit := do

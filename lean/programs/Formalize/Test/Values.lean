@@ -1,4 +1,4 @@
-import Formalize.Test.Evaluate
+import Formalize.Test.Arithmetic
 /-! Values of any type, as a person would write them: all of one size, or one at random. -/
 namespace Formalize.Test
 open Lean Meta
@@ -40,7 +40,12 @@ def literals? (type : Expr) (size : Nat) : MetaM (Option (Array Expr)) := do
     let words := #[#[""], #["a"], #["b", " ", "aa"], #["ab", "ba", "A", "é"]]
     return some ((words[size]?.getD #["".pushn 'a' size]).map mkStrLit)
   if signed.contains name then
-    let positive ← numeral size
+    let mut positive ← numeral size
+    -- A fraction counts its denominator, or its numerator if that is larger.
+    if name == ``Rat || name == `Real then
+      for other in (List.range' 1 (min 3 (size - 1))).filter (·.gcd size == 1) do
+        let pair := (← numeral other) ++ (← numeral size)
+        positive := positive ++ (← (if other == 1 then #[pair] else #[pair, pair.reverse]).filterMapM (quietly <| mkAppM ``HDiv.hDiv ·))
     if size == 0 then return positive
     return some (positive ++ (← positive.filterMapM fun n => quietly (mkAppM ``Neg.neg #[n])))
   unless wrapping.contains name do return none
@@ -51,6 +56,17 @@ def literals? (type : Expr) (size : Nat) : MetaM (Option (Array Expr)) := do
   -- What goes wrong in such a type goes wrong near its top.
   return some ((← if 2 * size < count then numeral size else pure #[])
     ++ (← if size > 0 then numeral (count - size) else pure #[]))
+
+def isSetType (type : Expr) : Bool := type.isAppOfArity `Finset 1 || type.isAppOfArity `Set 1
+
+/-- The subsets of some items that have a size. An item counts its place among them. -/
+def subsets (type : Expr) (items : Array Expr) (size : Nat) : MetaM (Array Expr) := do
+  let all := items.foldr (fun item all => all ++ all.map (item :: ·)) #[[]]
+  let rec literal : List Expr → MetaM Expr
+    | [] => mkAppOptM ``EmptyCollection.emptyCollection #[type, none]
+    | [item] => mkAppOptM ``Singleton.singleton #[type.appArg!, type, none, item]
+    | item :: rest => do mkAppM ``Insert.insert #[item, ← literal rest]
+  (all.filter (·.foldl (· + 1 + items.idxOf ·) 0 == size)).filterMapM (quietly <| literal ·)
 
 /-- The constructors of a type without indices, applied to its parameters. -/
 def constructors (type : Expr) : MetaM (Array Expr) := do
@@ -74,6 +90,7 @@ partial def values (type : Expr) (size : Nat) : T (Array Expr) := do
   modify fun s => { s with values := s.values.insert (type, size) #[] }
   let found ← do
     if let some found ← literals? type size then pure found else
+    if isSetType type then subsets type ((← (Array.range 3).flatMapM (values type.appArg! ·)).extract 0 3) size else
     let type ← whnfD type
     if let some found ← literals? type size then pure found
     else if type.isProp then pure (if size == 0 then #[mkConst ``False, mkConst ``True] else #[])
@@ -132,7 +149,7 @@ partial def random (type : Expr) (size : Nat) : T (Option Expr) := do
   let listed : T (Option Expr) := do
     if let some value ← pick (← values type (← below (size + 1))) then return value
     pick (← smallest type 12)
-  if (← literals? type 0).isSome then return ← listed
+  if (← literals? type 0).isSome || isSetType type then return ← listed
   let type ← whnfD type
   let all ← constructors type
   if all.isEmpty || size == 0 || (← literals? type 0).isSome then return ← listed

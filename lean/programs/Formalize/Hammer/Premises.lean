@@ -1,0 +1,105 @@
+import Formalize.Hammer.Normalise
+/-! Choosing theorems for a goal, from the project and the library: those that share its rare constants, and apply to it. -/
+namespace Formalize.Hammer
+open Lean Meta Auto
+
+structure Premise where
+  name : Name
+  symbols : Array Name
+  deriving Inhabited
+
+structure Index where
+  modules : Array Name := #[]
+  premises : Array Premise := #[]
+  /-- The places in `premises` of those that have a symbol. -/
+  users : Std.HashMap Name (Array Nat) := {}
+  deriving Inhabited
+
+/-- A statement's constants, less its instances and classes, which say little about its subject. -/
+def symbols (env : Environment) (type : Expr) : Array Name :=
+  type.getUsedConstants.filter fun name =>
+    !isClass env name && (env.find? name).all fun info => !info.type.getForallBody.getAppFn.constName?.any (isClass env)
+
+def premise? (env : Environment) (info : ConstantInfo) : Option Premise := do
+  guard (wasOriginallyTheorem env info.name && !(userName info.name).isInternalDetail && !Linter.isDeprecated env info.name)
+  guard (![`inj, `injEq, `sizeOf_spec, `eq_def, `congr_simp].any (·.isSuffixOf info.name))
+  return ⟨info.name, symbols env info.type⟩
+
+def Index.add (index : Index) (premise : Premise) : Index :=
+  let { modules, premises, users } := index
+  let users := premise.symbols.foldl (fun users symbol => users.alter symbol fun found => (found.getD #[]).push premises.size) users
+  { modules, premises := premises.push premise, users }
+
+initialize imported : IO.Ref Index ← IO.mkRef {}
+
+def importedIndex : M Index := do
+  let env ← getEnv
+  let modules := env.header.moduleNames
+  if (← imported.get).modules == modules then return ← imported.get
+  let mut index : Index := { modules }
+  for module in modules, data in env.header.moduleData do
+    if [`Lean, `Std.Tactic, `Std.Time, `Std.Sat, `Init.Grind, `Init.Omega, `Mathlib.Tactic, `Aesop].any (·.isPrefixOf module) then continue
+    for info in data.constants do
+      if let some premise := (premise? env info).filter (!isPrivateName ·.name) then index := index.add premise
+  imported.set index
+  return index
+
+/-- The best first. A constant that a theorem shares with the goal counts for it, the more so the rarer it is, and any other against it. -/
+def ranked (v : View) (count : Nat) : M (Array Name) := do
+  let env ← getEnv
+  let context ← read
+  let index ← importedIndex
+  let own := (← env.getLocalConstantInfos).filterMap (premise? env ·.toConstantInfo)
+  let weight (symbol : Name) := (index.premises.size.toFloat / ((index.users.getD symbol #[]).size + 3).toFloat).log
+  let target := symbols env v.target
+  let around := (← formulas v.goal).flatMap (symbols env) |>.toList.eraseDups
+  let share (symbol : Name) : Float := if target.contains symbol then 1 else if around.contains symbol then 0.6 else -0.7
+  let near := around.foldl (init := ({} : Std.HashSet Nat)) fun near symbol =>
+    let users := index.users.getD symbol #[]
+    if users.size > 12000 then near else near.insertMany users
+  let scored := (own ++ near.toArray.map (index.premises[·]!)).filterMap fun premise =>
+    let score := premise.symbols.foldl (fun sum symbol => sum + share symbol * weight symbol) (if context.project.owns env premise.name then 3 else 0)
+    if context.avoided.contains (userName premise.name) || context.declaration == some premise.name then none else some (premise.name, score)
+  return ((scored.qsort fun a b => a.2 > b.2 || a.2 == b.2 && a.1.lt b.1).extract 0 count).map (·.1)
+
+inductive Use | concludes | rewrites | rewritesBack | follows
+  deriving BEq
+
+/-- How a theorem fits the goal, with all of its instances. -/
+def uses (v : View) (name : Name) : MetaM (Array Use) := do
+  let fits (test : Array Expr → Expr → MetaM Bool) : MetaM Bool := withoutModifyingState do
+    let fit ← Test.bounded 300 <| withReducibleAndInstances do
+      let (xs, kinds, body) ← forallMetaTelescope (← inferType (← mkConstWithFreshMVarLevels name))
+      test xs body <&&> (xs.zip kinds).allM fun (x, kind) => do
+        pure !kind.isInstImplicit <||> x.mvarId!.isAssigned <||> return !(← trySynthInstance (← inferType x)) matches .none
+    return fit.getD false
+  let occurs (side : Expr × Expr → Expr) := fits fun _ body => do
+    let some pattern := ((body.eq?.map (·.2)) <|> body.iff?).map side | return false
+    pure !pattern.getAppFn.isMVar <&&> v.formulas.anyM fun formula => do
+      -- Terms under a binder count too.
+      forallTelescope formula fun xs body => do (#[body] ++ (← xs.mapM inferType)).anyM fun e => (·.hasLooseBVars) <$> kabstract e pattern
+  let tests := #[(Use.concludes, fits fun _ body => pure !body.getAppFn.isMVar <&&> isDefEq body v.target), (.rewrites, occurs (·.1)), (.rewritesBack, occurs (·.2)),
+    (.follows, fits fun xs _ => xs.anyM fun x => do
+      let type ← inferType x
+      pure !type.getAppFn.isMVar <&&> isProp type <&&> v.facts.anyM (isDefEq type ·.type))]
+  return (← tests.filterM (·.2)).map (·.1)
+
+def premises (v : View) : M (Array Offer) := do
+  unless (← read).library do return #[]
+  let mut fitting : Array (String × Array Use) := #[]
+  for name in ← ranked v 250 do
+    if fitting.size == 32 || (← expired) then break
+    let uses ← uses v name
+    unless uses.isEmpty do fitting := fitting.push (← nameHere name, uses)
+  let best (count : Nat) (wanted : Array Use → Bool) := ((fitting.filter (wanted ·.2)).extract 0 count).map (·.1)
+  let mut offers := (best 12 (·.contains .concludes)).mapIdx fun i name => move s!"apply {name}" i true
+  for (count, cost) in [(6, 0), (16, 1), (32, 4)] do
+    if count > 6 && fitting.size ≤ count / 2 then break
+    let forward := v.words.definitions ++ best count fun uses => uses.contains .rewrites || uses.contains .concludes
+    offers := offers ++ #[⟨cost, .close #[← grindWith (v.words.definitions ++ best count fun _ => true)] 10000⟩, ⟨cost, .close #[← simpWith "simp_all" forward] 5000⟩]
+  let rewrites := best 10 (·.contains .rewrites)
+  for name in rewrites, i in [0:rewrites.size] do
+    offers := offers ++ #[⟨1 + i / 2, .close #[← simpWith "simp_all" #[name]] 3000⟩, move s!"rw [{name}]" (2 + i)]
+  return offers ++ (best 5 (·.contains .rewritesBack)).mapIdx fun i name => move s!"rw [← {name}]" (4 + i)
+
+end Formalize.Hammer

@@ -1,0 +1,47 @@
+"""The hammer and counterexamples on Mathlib. They run where MATHLIB_PROJECT names a built project that depends on it."""
+
+import os
+
+import pytest
+from mathlib import on_mathlib
+
+BUILT = os.environ.get("MATHLIB_PROJECT")
+pytestmark = pytest.mark.skipif(not BUILT, reason="MATHLIB_PROJECT does not name a built project on Mathlib")
+
+# Each with a word of the proof that a person would write.
+TRUE = {
+    "(a b c : ℝ) : a * b + b * c + c * a ≤ a ^ 2 + b ^ 2 + c ^ 2": "sq_nonneg (a - b)",
+    "(x y : ℝ) : 30 * x * y + 4 * x ≤ 13 * x ^ 2 + 25 * y ^ 2 + 1": "sq_nonneg",
+    "(a b : ℝ) (ha : 0 < a) (hb : 0 < b) : 2 ≤ a / b + b / a": "field_simp",
+    "(n : ℕ) : 2 * ∑ i ∈ Finset.range (n + 1), i = n * (n + 1)": "induction",
+    "(n : ℕ) (h : 4 ≤ n) : n ^ 2 ≤ 2 ^ n": "Nat.le_induction",
+    "(n : ℤ) : 5 ∣ n ^ 5 - n": "obtain",
+    "(n : ℕ) (h : n * (n + 3) * (n + 4) = 360) : n = 5": "",
+    "(f : ℕ → ℤ) (h0 : f 0 = 1) (h : ∀ n, f (n + 1) = f n ^ 2 + 1) : f 4 = 677": "",
+    "(x : ℝ) : ∃ y, 3 * y + 1 = x": "refine",
+    "{G : Type*} [Group G] (h : ∀ g : G, g * g = 1) (a b : G) : a * b = b * a": "h (a * b)",
+}
+FALSE = {
+    "(x : ℝ) : x ≤ x ^ 2": "x = 1 / 2",
+    "(a b : ℝ) (h : a < b) : 1 / b < 1 / a": "a = 0, b = 1",
+    "(s t : Finset ℕ) : (s ∪ t).card = s.card + t.card": "s = {0}, t = {0}",
+    "{G : Type*} [Group G] (a b : G) : (a * b) ^ 2 = a ^ 2 * b ^ 2": "G = Fin 3 ⊕ Fin 3",
+}
+
+
+def theorems(statements):
+    return "".join(f"\ntheorem t{i} {statement} := by\n  sorry\n" for i, statement in enumerate(statements))
+
+
+def test_mathematics_is_proved_and_audited(project):
+    on_mathlib(project.root, BUILT, theorems(TRUE))
+    project.run("prove", "--model", "none", FORMALIZE_SEARCH_SECONDS="60")
+    for text, word in zip(project.read("P.lean").split("theorem ")[1:], TRUE.values(), strict=True):
+        assert word in text and len(text.splitlines()) <= 12, text
+
+
+def test_mistakes_are_refuted_at_values_that_a_person_can_read(project):
+    on_mathlib(project.root, BUILT, theorems(FALSE))
+    out = project.run("prove", "--model", "none", code=1).out
+    for values in FALSE.values():
+        assert values in out
