@@ -1,4 +1,4 @@
-"""Goals that only a model can prove, since automation finds no such witness, and models that answer them."""
+"""Goals whose witness the short search does not find, and models that answer them."""
 
 import re
 import threading

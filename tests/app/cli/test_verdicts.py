@@ -274,5 +274,6 @@ def test_an_unsafe_definition_is_broken_by_no_axiom(project):
     project.write(
         "A.lean", "unsafe def rash (a : Array Nat) : Nat := a[0]'lcProof\ntheorem t : 1 = 1 := rfl\n"
     )
-    assert set(project.run("init", "A.lean", "--json").statuses.values()) == {"proved"}
+    project.run("init", "A.lean")
+    assert set(project.run("status", "--json").statuses.values()) == {"proved"}
     project.run("audit", "A.lean")

@@ -136,7 +136,7 @@ def test_a_plan_with_no_lemmas_leads_to_the_full_prover(project, model):
 
 
 async def test_a_search_that_the_time_limit_cut_short_is_not_a_failure(project, opened):
-    project.write("A.lean", square("big"))
+    project.write("A.lean", square("big", 987654))
     async with opened("A.lean", automation_seconds=0.3, search_seconds=600) as loaded:
         supervisor = loaded.supervisor(paused=False)
         # The run is always about to end, however long the machine takes.
