@@ -55,3 +55,15 @@ def logging_to(folder: Path, settings: Settings) -> Generator[None]:
         log.removeHandler(handler)
         with suppress(OSError):
             handler.close()
+
+
+class _IntoLog(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        log.handle(record)
+
+
+def take_over(*libraries: str) -> None:
+    """Sends here what the libraries' loggers were set up to print."""
+    for name in list(logging.root.manager.loggerDict):
+        if name.partition(".")[0] in libraries and (logger := logging.getLogger(name)).handlers:
+            logger.handlers, logger.propagate = [_IntoLog()], False

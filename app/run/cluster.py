@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import logging
 import secrets
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +15,7 @@ from ...core.text import checksum
 from ...lean.project.lakefile import lakefile
 from ...lean.runtime.files import read_text
 from ...lean.runtime.toolchain import pinned
+from ..project.log import take_over
 from ..project.project import Project
 from . import cluster_worker
 from .cluster_worker import PULSE, PULSE_SECONDS, STOP, FetchTexts, JobSources, PerformRemotely, dask
@@ -58,9 +58,10 @@ class ClusterRunner:
             if self._client is None:
                 client = None
                 try:
-                    client = dask().Client(self._address, asynchronous=True, timeout=15)
-                    # It logs a traceback for each failure that it also raises.
-                    logging.getLogger("distributed").handlers = [logging.NullHandler()]
+                    connect = dask().Client
+                    # It prints a traceback for each failure that it also raises.
+                    take_over("distributed", "tornado")
+                    client = connect(self._address, asynchronous=True, timeout=15)
                     self._client = await client
                 except (OSError, ValueError, TypeError) as error:
                     if client:

@@ -116,3 +116,17 @@ def test_a_scheduler_that_cannot_be_reached_gets_one_message(project):
         )
     assert "Cannot reach the Dask scheduler" in done.err.splitlines()[-1]
     assert "Warning" not in done.err
+
+
+def test_what_dask_would_print_goes_to_the_log(tmp_path):
+    program = """
+import logging, pathlib, distributed
+from formalize.app.project import log, settings
+with log.logging_to(pathlib.Path(), settings.load(None, {}, print)):
+    log.take_over("distributed", "tornado")
+    for name in ("distributed.client", "distributed.comm.tcp", "tornado.application"):
+        logging.getLogger(name).error("lost")
+"""
+    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, check=True)
+    assert done.stderr == b""
+    assert (tmp_path / "formalize.log").read_text().count(": lost") == 3
