@@ -1,39 +1,43 @@
-"""`prove --model none` on theorems about mathematics, beside a flat list of the usual tactics."""
+"""Makes projects of public problems, and compares `prove` with a flat list of tactics on each."""
 
 import argparse
+import hashlib
 import json
 import re
-import subprocess
 import sys
-import time
-from collections import Counter
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 
+from comparison import CORE, MATHLIB, compare, failing
 from mathlib import IMPORTS, on_mathlib
-from problems import formalize
 
-FLAT = (
-    "rfl omega decide norm_num simp_all ring1 linarith positivity nlinarith grind aesop tauto field_simp gcongr "
-    "exact?"
-)
 THEOREM = re.compile(r"^theorem\b.*?\bsorry\b", re.MULTILINE | re.DOTALL)
+IMPORT = re.compile(r"^(?:public |meta )*import (?:all )?(\S+)", re.MULTILINE)
+# A theorem up to its `:= by`, and the indented lines after that.
+TACTIC_PROOF = re.compile(
+    r"^((?:@\[.*\] )?(?:protected |private )?(?:theorem|lemma) (?:(?!:=).|\n(?= ))*:=\s+by)\b.*(?:\n+ .*)*",
+    re.MULTILINE,
+)
+# A part of a VERINA task, between its two marks.
+PART = r"(?s)( *)-- !benchmark @start {0}\n.*?-- !benchmark @end {0}\n?"
+MATHLIB_OPTIONS = {"autoImplicit": "false", "maxSynthPendingDepth": "3"}
 
 
-def failing(folder: Path, head: str, theorems: list[str]) -> set[int]:
-    """The places of the theorems in which Lean finds an error."""
-    text, owners = IMPORTS + head, list[int]()
-    for place, theorem in enumerate(theorems):
-        text += f"\n{theorem}\n"
-        owners += [place] * (text.count("\n") - len(owners))
-    (folder / "Trial.lean").write_text(text, encoding="utf-8")
-    command = ["lake", "env", "lean", "--json", "-DmaxErrors=0", "Trial.lean"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    (folder / "Trial.lean").unlink()
-    messages = [json.loads(line) for line in done.stdout.splitlines()]
-    return {owners[each["pos"]["line"] - 1] for each in messages if each["severity"] == "error"}
+def write_modules(folder: Path, texts: dict[str, str], options: dict[str, str]) -> None:
+    """Makes the texts the modules of the library `P`, which nothing imports together."""
+    (folder / "P.lean").unlink(missing_ok=True)
+    (folder / "P").mkdir()
+    for name, text in texts.items():
+        (folder / "P" / f"{name}.lean").write_text(text, encoding="utf-8")
+    settings = ", ".join(f"{name} = {value}" for name, value in options.items())
+    lakefile = (folder / "lakefile.toml").read_text(encoding="utf-8")
+    lakefile = lakefile.replace(
+        'name = "P"\n', f'name = "P"\nglobs = ["P.+"]\nleanOptions = {{{settings}}}\n'
+    )
+    (folder / "lakefile.toml").write_text(lakefile, encoding="utf-8")
 
 
 def mathematics(scratch: Path, options: argparse.Namespace) -> Iterator[str]:
@@ -46,23 +50,76 @@ def mathematics(scratch: Path, options: argparse.Namespace) -> Iterator[str]:
         files = sorted(source.glob("*.lean")) if source.is_dir() else [source]
         stated = [each for file in files for each in THEOREM.findall(file.read_text(encoding="utf-8"))]
         on_mathlib(folder := (options.keep or scratch) / source.stem, options.mathlib, "")
-        broken = failing(folder, head, stated)
-        theorems = [each for place, each in enumerate(stated) if place not in broken]
-        yield f"{source.name}: {len(theorems)} of {len(stated)} statements elaborate"
-
-        began = time.monotonic()
-        tactic = "first " + " ".join(f"| (intros; {each}; done)" for each in FLAT.split())
-        missed = failing(folder, head, [each.removesuffix("sorry") + tactic for each in theorems])
-        yield f"  the flat list proves {len(theorems) - len(missed)}, in {time.monotonic() - began:.0f} s"
-
+        text, owners = IMPORTS + head, list[str]()
+        for theorem in stated:
+            text += f"\n{theorem}\n"
+            owners += [theorem] * (text.count("\n") - len(owners))
+        broken = {owners[line - 1] for line in failing(folder, text)}
+        theorems = [each for each in stated if each not in broken][:: options.every]
+        yield f"{source.name}: {len(stated) - len(broken)} of {len(stated)} statements elaborate"
         on_mathlib(folder, options.mathlib, head + "".join(f"\n{each}\n" for each in theorems))
-        began = time.monotonic()
-        done = formalize(folder, "prove", "--model", "none", "--json")
-        took = time.monotonic() - began
-        if done.returncode not in (0, 1):
-            sys.exit(done.stderr)
-        audit = json.loads(formalize(folder, "audit", "--format", "json").stdout)
-        passed = {each["name"] for each in audit["targets"] if each["passed"]}
-        targets = [node for node in json.loads(done.stdout)["nodes"] if node["target"]]
-        counts = Counter("audited" if node["name"] in passed else node["status"] for node in targets)
-        yield f"  formalize: {', '.join(f'{n} {status}' for status, n in counts.most_common())}, in {took:.0f} s"
+        yield from compare(folder, MATHLIB)
+
+
+def next_files(mathlib: Path) -> Iterator[Path]:
+    """Mathlib's files that are not built, though all that they import is, in an order that favours no subject."""
+
+    def is_built(module: str) -> bool:
+        compiled = mathlib / ".lake/build/lib/lean" / f"{module.replace('.', '/')}.olean"
+        return not module.startswith("Mathlib.") or compiled.exists()
+
+    files = {
+        ".".join(f.relative_to(mathlib).with_suffix("").parts): f for f in mathlib.glob("Mathlib/**/*.lean")
+    }
+    for module in sorted(files, key=lambda module: hashlib.sha256(module.encode()).digest()):
+        if not is_built(module) and all(
+            map(is_built, IMPORT.findall(files[module].read_text(encoding="utf-8")))
+        ):
+            yield files[module]
+
+
+def with_holes(text: str) -> str:
+    """The text less every third tactic proof."""
+    numbers = count(1)
+    return TACTIC_PROOF.sub(lambda proof: proof[0] if next(numbers) % 3 else f"{proof[1]}\n  sorry", text)
+
+
+def library(scratch: Path, options: argparse.Namespace) -> Iterator[str]:
+    """Takes every other file with 2 to 12 holes that compiles, until there are 60 holes."""
+    if not options.mathlib:
+        yield "skipped: it needs --mathlib"
+        return
+    on_mathlib(folder := (options.keep or scratch) / "library", options.mathlib, "")
+    packages = json.loads((folder / "lake-manifest.json").read_text(encoding="utf-8"))["packages"]
+    mathlib = next(Path(each["dir"]) for each in packages if each["name"] == "mathlib")
+    flags, texts = [f"-D{name}={value}" for name, value in MATHLIB_OPTIONS.items()], dict[str, str]()
+    for file in list(next_files(mathlib))[options.judge :: 2]:
+        text = with_holes(original := file.read_text(encoding="utf-8"))
+        if "sorry" not in original and 2 <= text.count("sorry") <= 12 and not failing(folder, text, *flags):
+            texts["".join(file.relative_to(mathlib).with_suffix("").parts[1:])] = text
+        if sum(text.count("sorry") for text in texts.values()) >= 60:
+            break
+    yield f"{len(texts)} files: {', '.join(texts)}"
+    write_modules(folder, texts, MATHLIB_OPTIONS)
+    yield from compare(folder, MATHLIB, *flags)
+
+
+def programs(scratch: Path, options: argparse.Namespace) -> Iterator[str]:
+    """VERINA's odd or even tasks that compile on core Lean, less their proofs and their proofs' lemmas."""
+    if not options.verina:
+        yield "skipped: it needs --verina"
+        return
+    (folder := (options.keep or scratch) / "programs").mkdir(parents=True)
+    (folder / "lakefile.toml").write_text(
+        'name = "p"\ndefaultTargets = ["P"]\n[[lean_lib]]\nname = "P"\n', encoding="utf-8"
+    )
+    texts: dict[str, str] = {}
+    for file in sorted(options.verina.glob("datasets/verina/*/task.lean")):
+        text = re.sub(PART.format("proof_aux"), "", file.read_text(encoding="utf-8"))
+        text = re.sub(PART.format("proof"), r"\1sorry\n", text)
+        wanted = int(file.parent.name.rpartition("_")[2]) % 2 != options.judge
+        if wanted and "import Mathlib" not in text and text.count("sorry") == 1 and not failing(folder, text):
+            texts[file.parent.name] = re.sub(r" *-- !benchmark .*\n", "", text)
+    yield f"{len(texts)} tasks compile"
+    write_modules(folder, dict(list(texts.items())[:: options.every]), {})
+    yield from compare(folder, CORE)

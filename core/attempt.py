@@ -128,8 +128,9 @@ class Attempt:
         allowed = Outcome.RUNNING, Outcome.ANSWERED, Outcome.FOUND, Outcome.WRITTEN
         return self._becomes(Outcome.ANSWERED, *allowed, diagnosis=diagnosis, leads=leads)
 
-    def refuted(self, disproof: str, counterexample: str) -> Attempt:
+    def refuted(self, disproof: str, counterexample: str, hypothesis: str = "") -> Attempt:
         told = f"false for {counterexample}" if counterexample else "Lean has checked its negation"
+        told += f"; tests find no counterexample with `(h : {hypothesis})`" if hypothesis else ""
         changes = {"found": disproof, "counterexample": counterexample, "diagnosis": told}
         return self._becomes(Outcome.REFUTED, Outcome.RUNNING, Outcome.ANSWERED, **changes)
 

@@ -49,6 +49,8 @@ async def _automation(link: Link, job: Job, checker: CandidateChecker) -> Result
 
 
 def _diagnosis(found: Discovery, seconds: float) -> str:
+    if found.rejections:
+        return f"automation found a proof, but Lean rejects the command with it, {found.rejections[0]}"
     sections = {
         "Proved on the way, and not written:": found.proved[:8],
         "Passed every test, but not proved:": found.conjectured[:4],

@@ -220,7 +220,9 @@ class LeanTools:
         )
         found: list[str] = []
         for number, (index, site) in enumerate(outcome.own_holes()[:8], 1):
-            script = await automation.search(self.checker, candidate, index, lemmas, self.job.seconds, [])
+            script = (
+                await automation.search(self.checker, candidate, index, lemmas, self.job.seconds, [])
+            ).proof
             result = f"is closed by:\n{script}" if script else f"was not closed:\n{clip(site.goals[0], 1200)}"
             found.append(f"`sorry` {number} {result}")
         return "\n\n".join(found)

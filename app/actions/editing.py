@@ -58,9 +58,8 @@ async def _parts_give_whole(project: Project, rewrite: Rewrite, name: str) -> bo
     seconds = project.settings.automation_seconds
     try:
         for hole in range(len(checker.skeleton.holes)):
-            if not await automation.search(
-                checker, Candidate({}), hole, automation.Lemmas(parents, (), others), seconds, []
-            ):
+            lemmas = automation.Lemmas(parents, (), others)
+            if not (await automation.search(checker, Candidate({}), hole, lemmas, seconds, [])).proof:
                 return False
     except (Failure, Undecided):
         return False

@@ -62,8 +62,8 @@ class Attempts:
     def answer(self, number: int, diagnosis: str, leads: tuple[str, ...] = ()) -> None:
         self._save(self._history[number].answered(diagnosis, leads))
 
-    def refute(self, number: int, disproof: str, counterexample: str) -> None:
-        self._save(self._history[number].refuted(disproof, counterexample))
+    def refute(self, number: int, disproof: str, counterexample: str, hypothesis: str) -> None:
+        self._save(self._history[number].refuted(disproof, counterexample, hypothesis))
 
     def hold(self, number: int, found: str) -> None:
         with self._store.transaction():

@@ -18,6 +18,7 @@ from ...core.text import clip
 from ...lean import search as library
 from ...lean.checker.requests import CheckerClient, CommandRequest
 from ...lean.proving.candidates import CandidateChecker
+from ...lean.proving.counterexample import missing_hypothesis
 from ...lean.runtime.program import Undecided
 from ..revisions import disproofs, plans, statements
 from ..revisions.editor import Editor, Unreadable
@@ -153,9 +154,10 @@ class ProverService(AttemptService):
             raise Undecided(result.undecided)
         if not result.closes or result.report.holes:
             raise Refused("\n".join(result.errors) or "The disproof has a `sorry`.")
+        hypothesis = await missing_hypothesis(checker.client, negation)
         self._require_open()
         self._owners.attempts.refute(
-            self.attempt.id, result.spliced.text, clip(call.counterexample.strip(), 600)
+            self.attempt.id, result.spliced.text, clip(call.counterexample.strip(), 600), hypothesis
         )
         return Outcome.REFUTED
 

@@ -1,7 +1,7 @@
 """The requests to a checker that concern one command."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Protocol
+from typing import Protocol
 
 from ...core.calls import Answer
 from ..runtime.program import LeanRequest
@@ -13,8 +13,6 @@ class CommandRequest(LeanRequest[Answer]):
     """A request at the place of a command, with `text` standing in for it."""
 
     stops_itself = True
-    # Whether it keeps a checker for as long as it may.
-    searches: ClassVar[bool] = False
     # The command's number in its module, which the client fills in.
     index: int = 0
     text: str = ""
@@ -157,6 +155,8 @@ class Searched:
     conjectured: tuple[str, ...] = ()
     stuck: tuple[str, ...] = ()
     log: tuple[str, ...] = ()
+    # Seconds of processor time.
+    spent: float = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -183,6 +183,19 @@ class SearchDisproof(HoleRequest[Searched]):
     op = "refute"
     after: bool = True
     quick: bool = False
+
+
+@dataclass(frozen=True)
+class Repair:
+    hypothesis: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchRepair(HoleRequest[Repair]):
+    """Searches for a hypothesis with which a false statement passes its tests. The text states the negation."""
+
+    op = "repair"
+    after: bool = True
 
 
 @dataclass(frozen=True)

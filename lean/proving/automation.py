@@ -1,17 +1,19 @@
 """The rung that needs no model: Lean's own tactics, searched inside the checker."""
 
-import time
+import re
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from ..checker.requests import SearchProof
+from ..checker.requests import Searched, SearchProof
 from ..runtime.program import Failure, Undecided
-from .candidates import CandidateChecker
+from .candidates import CandidateChecker, CheckResult
 from .polish import polish
 from .splice import Candidate, splice
 
 # `exact?` reads the whole library first, which only a search of this length can afford.
 LIBRARY_SECONDS = 10
+# A name that is not the first in its list of lemmas.
+_ARGUMENT = re.compile(r", [\w.']+(?=[],])")
 
 
 class Tracer(Protocol):
@@ -36,12 +38,13 @@ async def search(
     lemmas: Lemmas,
     seconds: float,
     refused: list[str],
-) -> str | None:
+) -> Searched:
     """A script for the `hole`-th `sorry` that `candidate` leaves. Unproved lemmas are the second choice."""
     spliced = splice(checker.skeleton, candidate)
     passes = [(lemmas.proved, lemmas.unproved, seconds / 2 if lemmas.pending else seconds)]
     if lemmas.pending:
         passes.append(((*lemmas.pending, *lemmas.proved), tuple(checker.constraints.banned), seconds / 2))
+    spent = 0.0
     for offered, avoided, share in passes:
         request = SearchProof(
             hole=hole,
@@ -50,9 +53,17 @@ async def search(
             refused=tuple(refused),
             library=seconds >= LIBRARY_SECONDS,
         )
-        if proof := (await checker.ask_of(spliced, request, share)).proof:
-            return proof
-    return None
+        reply = await checker.ask_of(spliced, request, share)
+        spent += reply.spent
+        if reply.proof:
+            return Searched(reply.proof, spent=spent)
+    return Searched(None, spent=spent)
+
+
+async def finish(checker: CandidateChecker, found: Candidate) -> tuple[Candidate, CheckResult]:
+    """Polishes what a search found. It has shortened its closing tactics if it had the time, but not its moves."""
+    long = any(len(_ARGUMENT.findall(script)) > 2 for script in found.proofs.values())
+    return await polish(checker, found, seconds=15 if long else 0)
 
 
 async def automate(checker: CandidateChecker, lemmas: Lemmas, seconds: float, note: Tracer) -> Candidate:
@@ -65,14 +76,15 @@ async def automate(checker: CandidateChecker, lemmas: Lemmas, seconds: float, no
         note("note", "A witness has to be chosen first, which automation does not do.")
         return found
     for hole in range(len(checker.skeleton.holes)):
-        deadline = time.monotonic() + seconds
+        left = seconds
         refused: list[str] = []
         try:
-            while len(refused) < 4 and (left := deadline - time.monotonic()) > 0:
-                script = await search(
+            while len(refused) < 4 and left > 0:
+                reply = await search(
                     checker, Candidate({}), hole, lemmas, max(left, 1) if refused else seconds, refused
                 )
-                if script is None:
+                left -= reply.spent
+                if (script := reply.proof) is None:
                     note("note", f"No proof found for hole {hole + 1}.")
                     break
                 if (outcome := await checker.check(found.with_proof(hole, script))).closes:
@@ -86,9 +98,7 @@ async def automate(checker: CandidateChecker, lemmas: Lemmas, seconds: float, no
             note("error", f"Undecided: {error}")
             undecided = str(error)
     while found.proofs:
-        # The search has shortened its scripts, unless its time ran out first.
-        long = any(script.count(",") > 5 for script in found.proofs.values())
-        polished, outcome = await polish(checker, found, seconds=15 if long else 0)
+        polished, outcome = await finish(checker, found)
         if outcome.acceptable:
             return polished
         note("error", "\n".join([*outcome.errors, *outcome.warnings]))

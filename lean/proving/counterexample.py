@@ -2,7 +2,7 @@
 
 from ...core.errors import Refused
 from ..checker.reports import Declaration
-from ..checker.requests import CheckerClient, SearchContradiction, SearchDisproof
+from ..checker.requests import CheckerClient, SearchContradiction, SearchDisproof, SearchRepair
 from ..runtime.program import Failure, Undecided
 from .candidates import CandidateChecker, Constraints
 from .splice import Candidate
@@ -32,6 +32,14 @@ async def refute(
         return None
     candidate = Candidate({0: reply.proof})
     return (candidate, reply.counterexample or "") if (await checker.check(candidate)).closes else None
+
+
+async def missing_hypothesis(client: CheckerClient, negated: str, seconds: float = 2) -> str:
+    """A hypothesis with which the false statement passes its tests, or nothing. That proves nothing."""
+    try:
+        return (await client(SearchRepair(text=negated, seconds=seconds))).hypothesis or ""
+    except (Failure, Undecided):
+        return ""
 
 
 async def contradictory(

@@ -1,15 +1,13 @@
 """The long search: when no direct proof is found, lemmas are conjectured, tested and proved first."""
 
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from ..checker.requests import DiscoverLemmas, Searched
 from ..runtime.program import Failure, Undecided
-from .automation import LIBRARY_SECONDS, Lemmas, Tracer, search
+from .automation import LIBRARY_SECONDS, Lemmas, Tracer, finish, search
 from .candidates import CandidateChecker
 from .leads import stem
-from .polish import polish
 from .splice import Candidate, splice
 
 # The share of the time that is kept for checking and laying out what was found.
@@ -27,6 +25,8 @@ class Discovery:
     conjectured: tuple[str, ...] = ()
     # The nearest goals that the searches left.
     stuck: tuple[str, ...] = ()
+    # Lean's errors, where a proof of the goal was found and the command does not check with it.
+    rejections: tuple[str, ...] = ()
     undecided: str = ""
 
 
@@ -51,22 +51,23 @@ async def discover(
     holes = checker.skeleton.holes
     if any(site.data for site in holes):
         return Discovery()
-    deadline = time.monotonic() + seconds * (1 - FINISHING)
+    left = seconds * (1 - FINISHING)
     names = [name.partition("@")[0].rpartition(".")[2] for name in taken]
     result = Discovery()
     for hole in range(len(holes)):
-        found, share = result.candidate, (deadline - time.monotonic()) / (len(holes) - hole)
+        found, share = result.candidate, left / (len(holes) - hole)
         # Unproved lemmas are the second choice, and get the last part of the time.
         spare = share / 5 if lemmas.pending else 0
         try:
             reply = await _ask(checker, found, hole, lemmas, names, max(share - spare, 0.5))
             note("note", "\n".join(reply.log))
-            script = reply.proof
+            script, left = reply.proof, left - reply.spent
             if not script and spare:
                 hopeful = Lemmas((*lemmas.pending, *lemmas.proved), (), tuple(checker.constraints.banned))
-                script = await search(checker, Candidate({}), hole, hopeful, max(spare, 0.5), [])
+                second = await search(checker, Candidate({}), hole, hopeful, max(spare, 0.5), [])
+                script, left = second.proof, left - second.spent
         except (Failure, Undecided) as error:
-            result = replace(result, undecided=str(error))
+            result, left = replace(result, undecided=str(error)), left - share
             continue
         if not script:
             result = replace(
@@ -77,13 +78,15 @@ async def discover(
             )
             continue
         helpers = "\n\n".join(filter(None, [found.helpers, *reply.lemmas]))
-        candidate, outcome = await polish(
-            checker, Candidate(found.proofs | {hole: script}, helpers), seconds=0
-        )
+        candidate, outcome = await finish(checker, Candidate(found.proofs | {hole: script}, helpers))
         if outcome.acceptable:
             note("proof", f"{helpers}\n\n{script}".strip())
             result = replace(result, candidate=candidate)
         else:
             note("error", "\n".join([helpers, script, *outcome.errors, *outcome.warnings]).strip())
-            result = replace(result, undecided=outcome.undecided or result.undecided)
+            result = replace(
+                result,
+                rejections=result.rejections + (*outcome.errors, *outcome.warnings)[:1],
+                undecided=outcome.undecided or result.undecided,
+            )
     return result

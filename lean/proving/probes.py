@@ -16,11 +16,8 @@ async def _holds(client: CheckerClient, statement: str, constraints: Constraints
         checker = await CandidateChecker.for_text(
             client, f"{statement} := by\n  sorry", constraints, after=True
         )
-        return bool(
-            await automation.search(
-                checker, Candidate({}), 0, automation.Lemmas(unproved=tuple(constraints.banned)), SECONDS, []
-            )
-        )
+        lemmas = automation.Lemmas(unproved=tuple(constraints.banned))
+        return bool((await automation.search(checker, Candidate({}), 0, lemmas, SECONDS, [])).proof)
     except (Refused, Failure, Undecided):
         return False
 

@@ -1,5 +1,6 @@
 """Puts tactic scripts in place of a command's holes, laid out as a person would."""
 
+import re
 import textwrap
 from dataclasses import dataclass, field, replace
 
@@ -11,6 +12,7 @@ WIDTH = 100
 OPENERS = (":=", "=>", "↦", "⟨", "(", "[", ",", "<|", "exact", "from", "then", "else")
 # The layout that means the same in every place. The others are tried for their looks.
 SAFE = -1
+_BREAK = re.compile(r"(,| →| ∨| ∧| :=(?! by))(?= )")
 
 
 @dataclass(frozen=True)
@@ -57,15 +59,17 @@ def _aligned(lines: list[str], column: int) -> str:
 
 
 def _wrapped(lines: list[str], column: int) -> list[str]:
-    """Breaks long lists of lemmas after a comma."""
+    """Breaks long lines after a comma or a connective, and as far outside their brackets as it can."""
     found: list[str] = []
     for line in lines:
         hanging = " " * (len(line) - len(line.lstrip(" ·|")) + 4)
         while column + len(line) > WIDTH and "--" not in line and '"' not in line:
-            if (comma := line.rfind(", ", len(hanging) + 8, WIDTH - column)) < 0:
+            places = [m.end() for m in _BREAK.finditer(line, len(hanging) + 24, WIDTH - column + 1)]
+            if not places:
                 break
-            found.append(line[: comma + 1])
-            line = hanging + line[comma + 2 :]
+            *_, place = min((line.count("(", 0, end) - line.count(")", 0, end), -end, end) for end in places)
+            found.append(line[:place])
+            line = hanging + line[place + 1 :]
         found.append(line)
     return found
 

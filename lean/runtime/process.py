@@ -62,15 +62,20 @@ class Child:
     def alive(self) -> bool:
         return self._lifeline is not None and self.process.returncode is None
 
-    def memory(self) -> int:
-        """Bytes held by the process and its children, less the files that they map."""
-        total = 0
+    def _total(self, measure: Callable[[psutil.Process], float]) -> float:
+        total = 0.0
         with contextlib.suppress(psutil.Error):
             top = psutil.Process(self.process.pid)
             for process in (top, *top.children(recursive=True)):
-                info = process.memory_info()
-                total += info.rss - getattr(info, "shared", 0)
+                total += measure(process)
         return total
+
+    def memory(self) -> float:
+        """Bytes held by the process and its children, less the files that they map."""
+        return self._total(lambda process: (info := process.memory_info()).rss - getattr(info, "shared", 0))
+
+    def processor_seconds(self) -> float:
+        return self._total(lambda process: process.cpu_times().user + process.cpu_times().system)
 
     def kill(self) -> None:
         if self._lifeline is not None:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import math
 import secrets
 import shutil
 import time
@@ -17,6 +18,8 @@ from .process import Child
 log = logging.getLogger(__name__)
 # With no project open there is no log, and Python would print warnings in its place.
 log.addHandler(logging.NullHandler())
+# A search is given up when it takes this many times as long as it would on an idle machine.
+MOST_SLOWDOWN = 20
 
 
 class Undecided(Exception):
@@ -34,6 +37,8 @@ class LeanRequest(Call[Answer]):
     op: ClassVar[str]
     # Whether Lean is asked to stop after `seconds`. It is then made to a little later.
     stops_itself: ClassVar[bool] = False
+    # Whether it may well use all of its `seconds`, which are then processor time.
+    searches: ClassVar[bool] = False
     seconds: float = 60
 
 
@@ -74,15 +79,23 @@ class LeanProgram:
 
     async def _exchange(self, request: LeanRequest[Any]) -> dict[str, Any]:
         """Unless the request is answered, the process is ended: its state is then unknown."""
-        seconds = request.seconds * 1.1 + 5 if request.stops_itself else request.seconds
+        seconds = (
+            request.seconds * 1.1 + (10 if request.searches else 5)
+            if request.stops_itself
+            else request.seconds
+        )
         tag = secrets.token_hex(8)
-        deadline = time.monotonic() + seconds
+        deadline = time.monotonic() + seconds * (MOST_SLOWDOWN if request.searches else 1)
+        allowed = math.inf
         reading = asyncio.ensure_future(self._reply(tag.encode()))
         try:
             message = {"op": request.op, "tag": tag, "ms": int(request.seconds * 1000), **request.arguments()}
             self.child.stdin.write(json.dumps(message, ensure_ascii=False).encode() + b"\n")
             while not (await asyncio.wait([reading], timeout=0.5))[0]:
-                if time.monotonic() > deadline:
+                used = self.child.processor_seconds() if request.searches else 0
+                # The count starts at the first look, which spares a quick request the cost of one.
+                allowed = min(allowed, used + seconds)
+                if time.monotonic() > deadline or used > allowed:
                     raise Undecided(f"Lean gave no answer within {seconds:.0f} s.")
                 if self.child.memory() > self._memory_limit:
                     raise Undecided(f"Lean used more than {self._memory_limit / 2**30:.1f} GiB of memory.")

@@ -1,4 +1,4 @@
-import Formalize.Document
+import Formalize.Neighbours
 import Formalize.Gate
 import Formalize.Probe
 import Formalize.Tidy
@@ -123,6 +123,18 @@ def beforeDeclaring (env : Environment) (hole : Hole) : IO Hole := do
     let fits ← goal.run fun id => return (← Auto.formulas id).all (·.getUsedConstants.all env.contains)
     return if fits then { goal with context.env := env } else goal
   return { hole with goals }
+
+/-- The commands that stand before an `in`. -/
+partial def prefixes (stx : Syntax) : List Syntax := if stx.isOfKind ``Command.in then stx[0] :: prefixes stx[2] else []
+
+/-- The lines that give a helper the command's own `open`s, and none of the variables that are included here. -/
+def Trial.preamble (trial : Trial) (stx : Syntax) : IO (Array String) := do
+  let scope := trial.entry.before.scopes.head!
+  let (names, _) ← runCommand trial.input trial.entry.before 0 (scope.varDecls.flatMapM (Command.getBracketedBinderIds ·))
+  let included := (names.zip scope.varUIds).filter (scope.includedVars.contains ·.2) |>.map (·.1.toString)
+  let opens := ((prefixes stx).filter (·.isOfKind ``Command.open)).filterMap span? |>.map (slice trial.input.fileMap.source.toUTF8)
+  return (opens.toArray ++ if included.isEmpty then #[] else #[s!"omit {Auto.words included}"]).map (· ++ " in")
+
 def probe (doc : Document) (request : Json) : IO Json := do
   let trial ← Trial.read doc request
   let name := mkIdent (`_root_ ++ readName (← field String request "name"))
@@ -140,14 +152,19 @@ def atHole (doc : Document) (request : Json) (action : Hole → IO.CancelToken �
   let trial ← Trial.read doc request
   let holes ← IO.mkRef #[]
   let refusal ← trial.each fun stx state => do
-    let after ← elaborate trial.input state ((span? stx).getD default).1 stx
+    let start := ((span? stx).getD default).1
+    let after ← elaborate trial.input state start stx
     -- `open … in` and the like change the environment within the command.
-    let found := holesOf stx after
-    holes.modify (· ++ (← if stx.isOfKind ``Command.in then pure found else found.mapM (beforeDeclaring state.env)))
+    let within ← (prefixes stx).foldlM (elaborate trial.input · start ·) state
+    let preamble ← trial.preamble stx
+    holes.modify (· ++ (← (holesOf stx after).mapM (beforeDeclaring within.env { · with preamble })))
     return after
   if let some reason := refusal then throw (.userError reason)
   let some hole := (← holes.get)[← field Nat request "hole"]? | throw (.userError "no such hole")
-  withDeadline (← field Nat request "ms") (action hole)
+  let hole := { hole with neighbours := doc.neighbours (← field Nat request "index") }
+  let began ← processorMs
+  let reply ← withDeadline (← field Nat request "ms") (action hole) processorMs
+  return reply.mergeObj (Json.mkObj [("spent", toJson (((← processorMs) - began).toFloat / 1000))])
 
 /-- Describes modules from their compiled files. Their extensions hold the table of axioms. -/
 def built (request : Json) : IO Json := do
@@ -195,6 +212,7 @@ def main : IO Unit := do
     | "auto" => atHole doc request (Auto.run doc.project request)
     | "discover" => atHole doc request (Discover.run doc.project request)
     | "refute" => atHole doc request (Auto.refute doc.project request)
+    | "repair" => atHole doc request (Auto.repair doc.project request)
     | "contradictory" => atHole doc request (Auto.contradictory doc.project request)
     | "leads" => atHole doc request fun hole _ => Auto.leads request hole
     | _ => throw (.userError s!"unknown request {op}")

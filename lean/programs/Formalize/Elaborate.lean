@@ -41,10 +41,18 @@ def Goal.run (goal : Goal) (action : MVarId → MetaM α) : IO α :=
     let id ← goal.make
     id.withContext (action id)
 
+/-- A theorem of the same file, with its proof as tactics. -/
+structure Neighbour where
+  name : Name
+  proof : String
+
 structure Hole where
   stx : Syntax
   goals : Array Goal
   isTactic : Bool
+  /-- The lines that a helper theorem needs before it. -/
+  preamble : Array String := #[]
+  neighbours : Array Neighbour := #[]
 
 /-- The `sorry`s that Lean elaborated, in order. One in a quotation or an untried branch is none. -/
 def holesOf (command : Syntax) (state : Command.State) : Array Hole :=
@@ -68,7 +76,7 @@ def holesOf (command : Syntax) (state : Command.State) : Array Hole :=
           return (← Meta.mkFreshExprMVarAt i.lctx instances type .syntheticOpaque).mvarId!⟩]
       | _ => #[]
     let isTactic := sites.any fun (_, info) => info matches .ofTacticInfo _ && span? info.stx == span? stx
-    if goals.isEmpty then none else some ⟨stx, goals, isTactic⟩
+    if goals.isEmpty then none else some { stx, goals, isTactic }
 
 def Hole.describe (hole : Hole) (command : Syntax) (origin : Nat) : IO Json := do
   let goals ← hole.goals.mapM (·.run fun id => do

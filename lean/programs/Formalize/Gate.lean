@@ -98,9 +98,11 @@ def parseTactics (state : Command.State) (text : String) : Except String Syntax 
       (all steps of a block start in the same column)"
   return result.stxStack.back
 
-/-- A helper has to be a theorem with at most a docstring and `private` before it. A plan may also
-have plain definitions and types. -/
-def helper (native definitions : Bool) (stx : Syntax) : Command.CommandElabM (Option String) := do
+/-- A helper has to be a theorem with at most `open … in`, `omit … in`, a docstring and `private` before it.
+A plan may also have plain definitions and types. -/
+partial def helper (native definitions : Bool) (stx : Syntax) : Command.CommandElabM (Option String) := do
+  if stx.isOfKind ``Command.in && [``Command.open, ``Command.omit].contains stx[0].getKind then
+    return (← inspect native stx[0]) <|> (← helper native definitions stx[2])
   let declaration ← if stx.isOfKind ``Command.in then pure none else declaration? stx
   let isDefinition (d : Syntax) := [``Command.definition, ``Command.abbrev, ``Command.inductive].contains d[1].getKind
     || d[1][0].isOfKind ``Command.structureTk

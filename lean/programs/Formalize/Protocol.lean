@@ -1,4 +1,5 @@
 import Lean
+import Std.Internal.UV.System
 /-! One JSON request per line on stdin, one tagged JSON reply per line on stdout. -/
 namespace Formalize
 open Lean
@@ -61,17 +62,22 @@ def runMeta (env : Environment) (action : MetaM α) : IO α := do
     { fileName := "", fileMap := default, options, maxHeartbeats := 0, maxRecDepth := 100000 }
   return (← action.run'.toIO context { env }).1
 
+/-- The processor time that this process has used. Searches go by it, so a busy machine finds the same proofs. -/
+def processorMs : IO Nat := do
+  let usage ← Std.Internal.UV.System.getrusage
+  return (usage.userTime + usage.systemTime).toNat
+
 /-- A token that is cancelled after `ms` milliseconds. -/
-def timer (ms : Nat) : IO IO.CancelToken := do
+def timer (ms : Nat) (clock := processorMs) : IO IO.CancelToken := do
   let token ← IO.CancelToken.new
-  let deadline := (← IO.monoMsNow) + ms
+  let deadline := (← clock) + ms
   discard <| IO.asTask (prio := .dedicated) do
-    while !(← token.isSet) && (← IO.monoMsNow) < deadline do IO.sleep 20
+    while !(← token.isSet) && (← clock) < deadline do IO.sleep 20
     token.set
   return token
 
-def withDeadline (ms : Nat) (action : IO.CancelToken → IO α) : IO α := do
-  let token ← timer ms
+def withDeadline (ms : Nat) (action : IO.CancelToken → IO α) (clock : IO Nat := IO.monoMsNow) : IO α := do
+  let token ← timer ms clock
   try action token finally token.set
 
 end Formalize

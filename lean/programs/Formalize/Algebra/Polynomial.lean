@@ -106,6 +106,8 @@ partial def read (e : Expr) : ReadM Polynomial := do
 inductive Relation | equal | atMost | below | differs
   deriving BEq, Inhabited
 
+def Relation.isOrder (relation : Relation) : Bool := relation == .atMost || relation == .below
+
 /-- `left` stands in `relation` to `right`, and both have `type`. -/
 structure Comparison where
   relation : Relation

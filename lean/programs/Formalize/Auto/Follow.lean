@@ -19,11 +19,12 @@ def remembered (goal : MVarId) (prove : M (Except α Proof)) : M (Except α Proo
 
 /-- `move <;> tactic`, if the tactic of one branch serves for all. -/
 def uniform? (goal : MVarId) (move : Move) (branches : Array Branch) : M (Option Script) := do
-  unless branches.size > 1 && branches.all (·.script.size == 1) do return none
-  let candidates := (branches.filter (!·.isNamed)).map (·.script[0]!) |>.insertionSort (·.length > ·.length)
-  let some tactic := candidates[0]? | return none
-  let script := compose move.tactic false (branches.map fun _ => { tag := "", names := #[], script := #[tactic] })
-  return if script.back!.length < 90 && (← closes goal script.text 10000) then some script else none
+  unless branches.size > 1 && branches.all (·.script.size ≤ 2) do return none
+  let candidates := (branches.filter fun b => b.script.size == 1 && !b.isNamed).map (·.script[0]!) |>.insertionSort (·.length > ·.length)
+  let general := if branches.size > 2 && candidates.any (·.startsWith "grind") then #["grind"] else #[]
+  (candidates.extract 0 1 ++ general).findSomeM? fun tactic => do
+    let script := compose move.tactic false (branches.map fun _ => { tag := "", names := #[], script := #[tactic] })
+    return if script.back!.length < 90 && (← closes goal script.text 10000) then some script else none
 
 /-- The goals that `move` leaves, with their new variables named. -/
 def branches? (goal : MVarId) (move : Move) : OptionT M (Array (MVarId × Branch)) := do
@@ -32,6 +33,7 @@ def branches? (goal : MVarId) (move : Move) : OptionT M (Array (MVarId × Branch
   goals.toArray.mapM fun subgoal => do
     guard !(← instantiateMVars (← subgoal.getType)).hasExprMVar
     let tag := match (← subgoal.getTag).eraseMacroScopes with | .str _ tag => tag | _ => "_"
+    let subgoal ← ((move.spent.bind (← subgoal.getDecl).lctx.findFromUserName?).map (subgoal.tryClear ·.fvarId)).getD (pure subgoal)
     let (subgoal, names) ← nameVariables subgoal (if move.isInduction && move.alternatives then `ih else .anonymous)
     return (subgoal, { tag := (Name.mkSimple tag).toString, names, script := #[] })
 

@@ -11,6 +11,8 @@ structure Move where
   alternatives : Bool := false
   isInduction : Bool := false
   effort : Nat := 4000
+  /-- A hypothesis that it uses up, and that would only slow the search of its goals. -/
+  spent : Option Name := none
 
 def inductiveOf? (decl : LocalDecl) : MetaM (Option InductiveVal) := do
   let .const name _ := (← whnfR decl.type).getAppFn | return none
@@ -22,14 +24,17 @@ def hasPlainFields (info : InductiveVal) : MetaM Bool :=
     forallTelescope (← getConstInfo name).type fun xs _ =>
       (xs.extract info.numParams xs.size).allM (·.fvarId!.getBinderInfo <&> (·.isExplicit))
 
-/-- Full applications of `functions`, without bound variables, outermost first. -/
-def callsIn (functions : Array Name) (formulas : Array Expr) : MetaM (Array Expr) := do
+/-- The subterms that pass the test and have no bound variable, each once, outermost first. -/
+def parts (formulas : Array Expr) (test : Expr → Bool) : MetaM (Array Expr) := do
   let found ← IO.mkRef (#[] : Array Expr)
   for formula in formulas do
     formula.forEach fun e => do
-      if e.isApp && !e.hasLooseBVars && functions.any e.isAppOf && !(← found.get).contains e then
-        unless (← whnfR (← inferType e)).isForall do found.modify (·.push e)
+      if !e.hasLooseBVars && test e && !(← found.get).contains e then found.modify (·.push e)
   found.get
+
+/-- Full applications of `functions`, without bound variables, outermost first. -/
+def callsIn (functions : Array Name) (formulas : Array Expr) : MetaM (Array Expr) := do
+  (← parts formulas fun e => e.isApp && functions.any e.isAppOf).filterM fun e => return !(← whnfR (← inferType e)).isForall
 
 def written? (e : Expr) : MetaM (Option String) := do
   let text := (← withOptions (pp.fieldNotation.set · false) (ppExpr e)).pretty 1000

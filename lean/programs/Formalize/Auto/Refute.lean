@@ -1,5 +1,5 @@
 import Formalize.Auto.Main
-import Formalize.Test.Falsify
+import Formalize.Test.Repair
 /-! From a failed test to a proof of the statement's negation. -/
 namespace Formalize.Auto
 open Lean Meta
@@ -61,7 +61,7 @@ def disprove (goal : MVarId) (found : Instance) : M (Option Script) := tentative
   let mut scripts := #[]
   for goal in goals do
     if ← goal.isAssigned then continue
-    let computed ← #["decide", "decide +kernel"].findM? (closes goal · 20000)
+    let computed ← #["decide", "decide +kernel", "simp", "simp [Set.ext_iff]"].findM? (closes goal · 20000)
     let some script ← (computed.map fun tactic => pure (some #[tactic])).getD (solve goal #[]) | return none
     let some [] ← step goal (Script.text script) 50000 | return none
     scripts := scripts.push script
@@ -72,14 +72,16 @@ def refute (project : Project) (request : Json) (hole : Hole) (cancel : IO.Cance
   let quick := fieldD request "quick" false
   let ms ← field Nat request "ms"
   let budget : Test.Budget := if quick then { small := 60, large := 0, ms := 80 }
-    else { small := 4000, large := 4000, ms := 2 * ms / 3, largest := 9, types := 5, shrink := true }
+    else { small := 4000, large := 4000, ms := ms / 2, largest := 9, types := 5, shrink := true }
   let found ← hole.goals[0]?.bindM fun goal => atGoal project request goal cancel fun id _ => do
     let some statement := (← instantiateMVars (← id.getType)).cleanupAnnotations.not? | return none
     let tested : M (Option Instance) := do
       withoutModifyingEnv do
         Test.exposeRecursions statement
         let spare ← if !quick && statement.getUsedConstants.contains `Group then elaborated? dihedral else pure none
-        (← (Test.falsify statement { budget with spare }).run' { guess := !quick }).mapM (instanceOf spare ·)
+        -- Each type gets a short test before the first ones get a long one.
+        let budgets := if quick then [budget] else [{ budget with small := 150, large := 0, ms := ms / 4, types := Test.choices.size }, budget]
+        (← budgets.findSomeM? fun budget => (Test.falsify statement { budget with spare }).run' { guess := !quick }).mapM (instanceOf spare ·)
     for source in if quick then [tested] else [tested, plausible? statement] do
       let some found ← source | continue
       if let some script ← disprove id found then return some (script, found.shown)
@@ -89,6 +91,18 @@ def refute (project : Project) (request : Json) (hole : Hole) (cancel : IO.Cance
     (← close id words true).mapM fun proof => return (← proof.write, #[])
   return Json.mkObj [("proof", toJson (found.map (·.1.text))),
     ("counterexample", ", ".intercalate ((found.map (·.2)).getD #[]).toList)]
+
+/-- The hole's goal is `¬ statement`. Suggests a hypothesis that would make the statement true. -/
+def repair (project : Project) (request : Json) (hole : Hole) (cancel : IO.CancelToken) : IO Json := do
+  let found ← hole.goals[0]?.bindM fun goal => atGoal project request goal cancel fun id _ => withoutModifyingEnv do
+    let some statement := (← instantiateMVars (← id.getType)).cleanupAnnotations.not? | return none
+    Test.exposeRecursions statement
+    let spare ← if statement.getUsedConstants.contains `Group then elaborated? dihedral else pure none
+    let budget : Test.Budget := { small := 1000, large := 400, ms := 250, largest := 9, types := Test.choices.size, spare }
+    -- Where tests do not find it false, they cannot tell what mends it.
+    if (← (Test.falsify statement budget).run' {}).isNone then return none
+    Test.repair? statement budget cancel.isSet
+  return Json.mkObj [("hypothesis", toJson found)]
 
 /-- The hole's goal is `¬ statement`. Says whether the statement's hypotheses prove `False`. -/
 def contradictory (project : Project) (request : Json) (hole : Hole) (cancel : IO.CancelToken) : IO Json := do

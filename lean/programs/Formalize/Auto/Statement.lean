@@ -89,6 +89,13 @@ def elaborated? (text : String) : MetaM (Option Expr) := do
   let e ← instantiateMVars e
   return if e.hasMVar || e.hasSorry then none else e
 
+/-- Writes a formula on one line, so that Lean reads it back here. -/
+def readable? (p : Expr) : MetaM (Option String) := do
+  [[], [`pp.funBinderTypes], [`pp.funBinderTypes, `pp.numericTypes, `pp.coercions.types, `pp.proofs]].findSomeM? fun settings => do
+    let text := (← withOptions ((`pp.deepTerms :: settings).foldl (·.setBool · true)) (ppExpr p)).pretty 100000
+    let some read ← elaborated? text | return none
+    return if (← attempt (isDefEq read p)) matches .ok true then some text else none
+
 /-- Writes a closed proposition with as few annotations as it takes for Lean to read the same thing back. -/
 def statement? (type : Expr) : MetaM (Option Statement) := withLCtx {} #[] do
   if type.hasFVar || type.hasExprMVar then return none

@@ -13,6 +13,7 @@ structure Context where
   /-- Whole proofs that the caller has turned down. -/
   refused : Array String
   declaration : Option Name
+  neighbours : Array Neighbour
   cancel : IO.CancelToken
 
 /-- A proof that has been found. Shortening its script takes time, and most are never used, so that waits. -/
@@ -65,10 +66,25 @@ def deferred (write : M Script) : M Proof := do
 
 def Proof.write (proof : Proof) : M Script := do proof.run (← read)
 
+/-- Runs `action` with time of its own. -/
+def during [Monad m] [MonadFinally m] [MonadLiftT IO m] [MonadWithReaderOf Context m] (ms : Nat) (action : m α) : m α := do
+  let cancel ← timer ms
+  try withTheReader Context ({ · with cancel }) action finally (cancel.set : IO Unit)
+
+/-- Shortening a proof has this long, however late the search found it. -/
+def shorteningMs := 4000
+
 def Proof.unlessRefused (proof : Proof) : M (Option Proof) := do
   if (← read).refused.isEmpty then return some proof
   let script ← proof.write
   return if (← read).refused.contains script.text then none else some (pure script)
+
+def hypotheses : MetaM (Array LocalDecl) :=
+  return (← getLCtx).decls.toArray.filterMap id |>.filter (!·.isImplementationDetail)
+
+/-- The target and the types of the hypotheses. -/
+def formulas (goal : MVarId) : MetaM (Array Expr) := goal.withContext do
+  ((← hypotheses).map (·.type) |>.reverse.insertIdx 0 (← goal.getType)).mapM instantiateMVars
 
 /-- The goals left after `text`, or none if it fails, warns, or uses what it may not.
 `effort` is in the units of `maxHeartbeats`, and never more than the project allows. -/
@@ -86,7 +102,9 @@ def step (goal : MVarId) (text : String) (effort := 4000) : M (Option (List MVar
       Term.withSynthesize <| Tactic.run goal <| Tactic.withoutRecover (Tactic.evalTactic stx)
     if (← Core.getMessageLog).toList.any (!·.severity matches .information) then failure
     let proof ← instantiateMVars (.mvar goal)
-    if proof.hasSorry || goals.isEmpty && proof.hasExprMVar then failure
+    -- A goal of `decreasing_by` can mention the hole of an inner call.
+    let unfinished (e : Expr) := e.hasSorry || goals.isEmpty && e.hasExprMVar
+    if ← pure (unfinished proof) <&&> return !(← formulas goal).any unfinished then failure
     let uses := if context.avoided.isEmpty then pure #[] else
       (·.1) <$> context.project.frontier .anonymous proof.getUsedConstants
     return (goals, (← uses).filter (context.avoided.contains <| userName ·))
@@ -109,12 +127,5 @@ def nameHere (name : Name) : MetaM String := do
   let short := if isPrivateName short then userName short else short
   let shadowed := (← getLCtx).findFromUserName? short.getRoot |>.isSome
   return if shadowed then s!"_root_.{userName name}" else short.toString
-
-def hypotheses : MetaM (Array LocalDecl) :=
-  return (← getLCtx).decls.toArray.filterMap id |>.filter (!·.isImplementationDetail)
-
-/-- The target and the types of the hypotheses. -/
-def formulas (goal : MVarId) : MetaM (Array Expr) := goal.withContext do
-  ((← hypotheses).map (·.type) |>.reverse.insertIdx 0 (← goal.getType)).mapM instantiateMVars
 
 end Formalize.Auto

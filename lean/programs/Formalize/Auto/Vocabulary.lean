@@ -10,7 +10,7 @@ structure Vocabulary where
   lemmas : Array String := #[]
   /-- The definitions less the auxiliary ones that a lemma speaks of. Unfolding those defeats the lemma. -/
   outer : Array String := #[]
-  /-- What only `grind` can use, such as the constructors of the project's inductive predicates. -/
+  /-- What only `grind` can use, such as the constructors of inductive predicates and the functions that `simp` would unfold for ever. -/
   rules : Array String := #[]
   deriving Hashable
 
@@ -20,6 +20,10 @@ def isUnfoldable (name : Name) : M Bool := do
   return (← read).project.owns env name && !(userName name).isInternalDetail && !isAuxRecursor env name
     && !isNoConfusion env name && !env.isProjectionFn name && !(← isInstance name)
     && !(← isProp info.type) && !name.hasMacroScopes
+
+/-- Whether the function is recursive, and has one equation for all arguments. -/
+def unfoldsForEver (name : Name) : MetaM Bool := do
+  isRecursiveDefinition name <&&> return (← attempt (getEqnsFor? name)).toOption.join.any (·.size == 1)
 
 /-- The project's constants that the goal mentions, then those that their definitions mention. -/
 def subjects (goal : MVarId) : M (Array Name) := do
@@ -54,9 +58,25 @@ def vocabulary (goal : MVarId) (theorems : Array ConstantInfo) : M Vocabulary :=
     let some (.inductInfo info) := env.find? name | return #[]
     if ← isInductivePredicate name then info.ctors.toArray.mapM (nameHere ·) else return #[]
   let described := best.flatMap fun (name, _) => ((env.find? name).map (·.type.getUsedConstants)).getD #[]
-  let outer := functions.filter fun name => present.contains name || !described.contains name
+  let (loops, finite) ← functions.toList.partitionM (unfoldsForEver ·)
+  let outer := finite.toArray.filter fun name => present.contains name || !described.contains name
   return {
-    functions, rules, definitions := ← functions.mapM (nameHere ·)
+    functions, rules := rules ++ (← loops.mapM (nameHere ·)), definitions := ← finite.toArray.mapM (nameHere ·)
     lemmas := ← best.mapM (nameHere ·.1), outer := ← outer.mapM (nameHere ·) }
+
+/-- The project's definitions of propositions, other than recursive ones. -/
+def Vocabulary.predicates (words : Vocabulary) : MetaM (Array Name) := words.functions.filterM fun name =>
+  return (← getConstInfo name).type.getForallBody.isProp && !(← isRecursiveDefinition name)
+
+def Vocabulary.isRecursive (words : Vocabulary) : M Bool := words.functions.anyM (isRecursiveDefinition ·)
+
+/-- Whether the file imports some of Mathlib, and no recursive function of the project can steer an induction. -/
+def Vocabulary.isMathematics (words : Vocabulary) : M Bool := return (← getEnv).header.modules.any (·.module.getRoot == `Mathlib) && !(← words.isRecursive)
+
+/-- Whether the goal specifies a program: it has an array, or a predicate and another definition of the project, and any recursion is behind another function. -/
+def Vocabulary.isSpecification (words : Vocabulary) (goal : MVarId) : M Bool := do
+  let present := (← formulas goal).flatMap (·.getUsedConstants)
+  let called := words.functions.filter present.contains
+  return (present.contains ``Array || (← words.predicates).any called.contains && called.size > 1) && !(← called.anyM (isRecursiveDefinition ·))
 
 end Formalize.Auto

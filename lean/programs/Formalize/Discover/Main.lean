@@ -1,5 +1,5 @@
 import Formalize.Auto.Main
-import Formalize.Discover.Agenda
+import Formalize.Discover.Summarise
 /-! Lemma discovery: the stages of the long search, and its report. -/
 namespace Formalize.Discover
 open Lean Meta Auto
@@ -16,23 +16,23 @@ def characterise : D Unit := do
     let some (statement, goal) ← worthProving? conjecture | continue
     let .ok proof ← induct words goal (thorough := false) | continue
     adopt statement proof
-    let index := words.functions.idxOf function
+    let text ← nameHere function
     modify fun t => { t with words := { t.words with
-      functions := words.functions.eraseIdxIfInBounds index, definitions := words.definitions.eraseIdxIfInBounds index } }
+      functions := t.words.functions.erase function, definitions := t.words.definitions.erase text, rules := t.words.rules.erase text } }
 
 /-- Gives `action` a share of the time. What failed for lack of time is not remembered as failed. -/
-def during (ms : Nat) (action : D α) : D α := do
-  let cancel ← timer ms
-  try withTheReader Auto.Context ({ · with cancel }) action
-  finally
-    cancel.set
-    modifyThe Auto.State ({ · with failed := {}, stuck := {}, grindable := {} })
+def stage (ms : Nat) (action : D α) : D α :=
+  try during ms action finally modifyThe Auto.State ({ · with failed := {}, stuck := {}, grindable := {} })
 
 def search (goal : MVarId) (ms : Nat) (closedForms : Bool) : D (Option Proof) := do
-  let stop := (← IO.monoMsNow) + ms
+  let stop := (← processorMs) + ms
   let original := (← get).words
   let share (percent : Nat) (action : D (Option Proof)) : D (Option Proof) := do
-    during ((stop - (← IO.monoMsNow)) * percent / 100) action
+    stage ((stop - (← processorMs)) * percent / 100) action
+  let hammer : D (Option Proof) := do
+    match ← Hammer.prove (← get).words goal with
+    | .ok proof => return proof
+    | .error left => modify (fun t => { t with nearest := t.nearest ++ left }); return none
   let blindly : D (Option Proof) := do
     let words := (← get).words
     if let some proof ← close goal words true then return proof
@@ -43,36 +43,37 @@ def search (goal : MVarId) (ms : Nat) (closedForms : Bool) : D (Option Proof) :=
     characterise
     if (← get).words.functions == original.functions then return none
     if let some proof ← close goal (← get).words true then return proof
+    if let some proof ← share 15 hammer then return proof
     explore goal
   let asDefined : D (Option Proof) := do
     modify ({ · with words := original })
     explore goal
-  let hammer : D (Option Proof) := do
-    match ← Hammer.prove original goal with
-    | .ok proof => return proof
-    | .error left => modify (fun t => { t with nearest := t.nearest ++ left.extract 0 2 }); return none
   let mathematics ← original.isMathematics
-  let stages := if ← original.isRecursive
-    then (if closedForms then [share 60 inLibraryTerms] else []) ++ [share 80 asDefined, share 50 hammer, share 100 blindly]
-    else [share (if mathematics then 100 else 50) hammer, share 60 blindly, share 100 asDefined]
-  ((if mathematics then [] else [share 100 known]) ++ stages).findSomeM? id
+  let (specification, recursive) := (← original.isSpecification goal, ← original.isRecursive)
+  let lemmas := (if closedForms then [share 60 inLibraryTerms] else []) ++ [share 80 asDefined]
+  let summarised := share 25 (summarise goal *> pure none)
+  let stages := if mathematics then [share 100 hammer, share 60 blindly, share 100 asDefined]
+    else if !recursive then (if specification then [] else [share 100 known]) ++ [share 70 hammer, share 60 blindly, share 100 asDefined]
+    else if specification then [summarised, share 60 hammer] ++ lemmas ++ [share 100 hammer]
+    else [share 100 known] ++ lemmas ++ [summarised, share 50 hammer, share 100 blindly]
+  stages.findSomeM? id
 
 /-- A proof of the hole with the lemmas that it needs or, failing that, what was learnt. -/
 def run (project : Project) (request : Json) (hole : Hole) (cancel : IO.CancelToken) : IO Json := do
   let #[goal] := hole.goals | Auto.run project request hole cancel
   let ms ← field Nat request "ms"
   let name ← field String request "name"
-  let reply ← atGoal project request goal cancel fun id theorems => do
+  let reply ← atGoal project request goal cancel (neighbours := hole.neighbours) fun id theorems => do
     let theory : Theory := {
       words := ← vocabulary id theorems, taken := fieldD request "taken" #[], table := ← IO.mkRef {}, tests := ← IO.mkRef {} }
     StateRefT'.run' (s := theory) do
-      -- Some of the time is kept for shortening the proof.
-      let found ← search id (ms - min 3000 (ms / 5)) (fieldD request "closed_forms" true)
+      let found ← search id ms (fieldD request "closed_forms" true)
       let theory ← get
       let log := ("log", toJson theory.log)
       if let some proof := found then
-        let script ← proof.write
-        return Json.mkObj [("proof", script.text), ("lemmas", toJson (← writeOut script)), log]
+        return ← during shorteningMs do
+          let script ← proof.write
+          return Json.mkObj [("proof", script.text), ("lemmas", toJson (← writeOut hole.preamble script)), log]
       let stuck ← theory.nearest.toList.eraseDups.toArray.filterMapM (statement? ·)
       let unproved ← theory.unproved.mapM fun s => do
         return s.text (← freeName (← withLCtx {} #[] (suggestedName s.type)) theory.taken)

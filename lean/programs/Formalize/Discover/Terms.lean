@@ -1,4 +1,4 @@
-import Formalize.Test.Falsify
+import Formalize.Test.Trace
 /-!
 Finds the small terms that agree with a given one on sample values, as QuickSpec does.
 Terms are built bottom up, and of those that agree on every sample only the first is built on.
@@ -92,19 +92,6 @@ structure Sample where
   values : Array Nat
   deriving Inhabited
 
-/-- Assignments to `xs`, which may include hypotheses, with `Nat` for each type variable. -/
-def assignments (xs : Array Expr) (count : Nat) : T (Array (Array Expr)) := do
-  let some property ← specialise (lowered (← mkForallFVars xs (mkConst ``False))) (mkConst ``Nat) | return #[]
-  let mut found := #[]
-  modify ({ · with fuel := 20 * count, deadline := (← IO.monoMsNow) + 200 })
-  for round in [0:20 * count] do
-    if found.size == count then break
-    let offer (_ : Nat) (type : Expr) (size : Nat) : T _ := return (← random type size).toArray.map (·, size)
-    let some given ← property.extend offer (4 - round % 3) | continue
-    let point := property.arguments.map (·.2.instantiateRev given)
-    unless found.contains point do found := found.push point
-  return found
-
 /-- The smallest term, of at most `limit` symbols, that agrees with `goal` on samples and that `accept` takes.
 `xs` are all the variables and hypotheses in scope. -/
 partial def equalTerm? (xs : Array Expr) (goal : Expr) (functions : Array Name) (limit : Nat)
@@ -128,7 +115,7 @@ partial def equalTerm? (xs : Array Expr) (goal : Expr) (functions : Array Name) 
   -- By size, then by type.
   let mut bank : Array (Array (Array Sample)) := #[.replicate types.size #[]]
   let mut seen : Std.HashSet (Nat × Array Nat) := {(0, wanted)}
-  let deadline := (← IO.monoMsNow) + 700
+  let deadline := (← processorMs) + 700
   for size in [1:limit + 1] do
     let known := bank
     let rec tuples (inputs : List Nat) (room : Nat) : Array (Array Sample) := match inputs with
@@ -148,7 +135,7 @@ partial def equalTerm? (xs : Array Expr) (goal : Expr) (functions : Array Name) 
         seen := seen.insert (type, values)
     for (op, id) in all do
       unless keep || op.output == 0 do continue
-      if (← IO.monoMsNow) > deadline then return none
+      if (← processorMs) > deadline then return none
       for arguments in tuples op.inputs.toList (size - 1) do
         let valueAt (i : Nat) := call id (arguments.map (·.values[i]!))
         let term (_ : Unit) := op.term.beta (arguments.map (·.term))

@@ -36,25 +36,29 @@ def goalOf (statement : Expr) : MetaM MVarId := do
 /-- Declares a lemma, so that tactics can name it. Its text is checked once it is written out. -/
 def adopt (statement : Statement) (proof : Proof) : D Unit := do
   let type := statement.type
-  let name ← freeName (← withLCtx {} #[] (suggestedName type)) (← get).taken
-  addDecl <| .axiomDecl {
-    name := (← getCurrNamespace).str name, levelParams := (collectLevelParams {} type).params.toList, type, isUnsafe := false }
+  let declared : D String := do
+    let name ← freeName (← withLCtx {} #[] (suggestedName type)) (← get).taken
+    addDecl <| .axiomDecl {
+      name := (← getCurrNamespace).str name, levelParams := (collectLevelParams {} type).params.toList, type, isUnsafe := false }
+    modify fun t => { t with lemmas := t.lemmas.push { name, statement, proof }, log := t.log.push s!"proved {statement.text name}" }
+    return name
+  -- An earlier stage may have proved the same.
+  let name ← (((← get).lemmas.find? (·.statement.type == type)).map (·.name)).getDM declared
   let rewrites := !(sides type.getForallBody).1.isBVar
   modify fun t => { t with
-    lemmas := t.lemmas.push { name, statement, proof }, log := t.log.push s!"proved {statement.text name}"
     unproved := t.unproved.filter (·.type != type)
     words := if rewrites then { t.words with lemmas := t.words.lemmas.push name }
       else { t.words with rules := t.words.rules.push name } }
 
 /-- The lemmas that the script needs, however indirectly, each with its proof. -/
-def writeOut (script : Script) : D (Array String) := do
+def writeOut (preamble script : Script) : D (Array String) := do
   let mut scripts := script
   let mut texts := #[]
   for lemma in (← get).lemmas.reverse do
     unless scripts.mentions lemma.name do continue
     let own ← lemma.proof.write
     scripts := scripts ++ own
-    texts := texts.push (Script.text (#[lemma.statement.text lemma.name ++ " := by"] ++ own.indent))
+    texts := texts.push (Script.text (preamble ++ #[lemma.statement.text lemma.name ++ " := by"] ++ own.indent))
   return texts.reverse
 
 /-- Sorts callees before their callers. -/

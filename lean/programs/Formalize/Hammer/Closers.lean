@@ -11,12 +11,10 @@ def View.isArithmetic (v : View) : Bool :=
 def View.isNonlinear (v : View) : Bool := v.formulas.any fun formula => Option.isSome <| formula.find? fun e =>
   (e.isAppOfArity ``HMul.hMul 6 && e.appArg!.hasFVar || e.isAppOfArity ``HPow.hPow 6) && e.appFn!.appArg!.hasFVar
 
-/-- Whether the target is about numbers, and has nothing but their usual operations. -/
-def View.isPlain (v : View) : Bool :=
-  (v.target.isFalse || v.variables.all (Test.isNumeric ·.type.getForallBody)) && !v.has [`Nat.choose, ``Nat.gcd, ``Nat.lcm, `Nat.factorial]
-    && v.words.functions.isEmpty && (v.target.isFalse || (comparison? v.target).any (Test.isNumeric ·.type) || v.target.isAppOf ``Dvd.dvd)
+def when (condition : Bool) (items : Array α) : Array α := if condition then items else #[]
 
-def when (condition : Bool) (offers : Array Offer) : Array Offer := if condition then offers else #[]
+/-- Unfolding a loop takes `grind` long, and seldom helps unless the induction was on one of its arguments. -/
+def View.rules (v : View) : Array String := when (v.history.contains `induction || !v.history.any [`recursion, `invariants, `unwrapping].contains) v.words.rules
 
 def immediate (v : View) : M (Array Offer) := do
   let known := (v.facts.filter (·.type == v.target)).map fun fact => closer s!"exact {fact.name}"
@@ -28,15 +26,21 @@ def immediate (v : View) : M (Array Offer) := do
 
 def usual (v : View) : M (Array Offer) := do
   let effort := if v.isRoot then 12000 else 4000
-  let facts := v.words.definitions ++ v.words.lemmas
-  let calls := #[← simpWith "simp_all" facts, ← grindWith (facts ++ v.words.rules)]
+  let facts := v.words.definitions ++ when (← v.words.isRecursive) v.words.lemmas
+  let calls := #[← simpWith "simp_all" facts, ← grindWith (facts ++ v.rules)]
   let signed := (comparison? v.target).any fun c => c.relation != .equal && (c.left.nat? == some 0 || c.right.nat? == some 0)
   return when (v.target.isEq && v.isArithmetic) #[closer "ring1"] ++ when signed #[closer "positivity"]
     ++ when v.isArithmetic #[closer "linarith"] ++ calls.map fun call => ⟨0, .close #[call] effort⟩
 
+/-- The project's theorems on the goal's subject. With its definitions unfolded, they often no longer apply. -/
+def known (unfolded : Bool) (v : View) : M (Array Offer) := do
+  if v.words.lemmas.isEmpty || unfolded && v.words.definitions.isEmpty then return #[]
+  let facts := when unfolded v.words.definitions ++ v.words.lemmas
+  return #[⟨0, .close #[← grindWith (facts ++ v.rules)] 5000⟩, ⟨0, .close #[← simpWith "simp_all" facts] (if v.isRoot then 4000 else 1200)⟩]
+
 /-- Certificates whose degree is `extra` more than the goal's own. -/
 def squares (extra : Nat) (v : View) : M (Array Offer) := do
-  let stated := (comparison? v.target).filter fun c => c.relation == .atMost || c.relation == .below
+  let stated := (comparison? v.target).filter (·.relation.isOrder)
   unless stated.isSome || v.target.isFalse do return #[]
   let types := (stated.toArray ++ v.facts.filterMap (comparison? ·.type)).map (·.type) |>.toList.eraseDups
   for type in if stated.isSome then types.take 1 else types do
@@ -55,18 +59,19 @@ def slower (v : View) : M (Array Offer) := do
     ++ when algebraic #[closer "abel1", closer "group", closer "noncomm_ring", closer "module"]
     ++ when nonlinear #[closer "nlinarith" (cost := 2) (effort := 15000)]
     ++ when (has v.target [`Continuous, `ContinuousAt, `ContinuousOn, `Differentiable, `Measurable]) #[closer "fun_prop"]
+    ++ when (!v.isPlain && v.has [``LE.le, ``LT.lt, ``Max.max, ``Min.min]) #[closer "order"]
     ++ when (v.has [``BitVec]) #[closer "bv_omega"]
     ++ #[closer "aesop" (cost := if v.isArithmetic then 12 else 1) (effort := if v.isRoot then 15000 else 5000)]
-    ++ when (v.isRoot && !v.isArithmetic) #[closer "tauto" (cost := 4), closer "trivial" (cost := 4)]
+    ++ when (!v.isArithmetic) #[closer "tauto" (cost := 4), closer "trivial" (cost := 4)]
 
 /-- The searches that serve programs. -/
 def steered (v : View) : M (Array Offer) := do
-  unless v.isRoot && v.variables.any (!Test.isNumeric ·.type.getForallBody) || v.isRoot && !v.words.functions.isEmpty do return #[]
+  unless v.history.all [`unwrapping, `updating].contains && (v.variables.any (!Test.isNumeric ·.type.getForallBody) || !v.words.functions.isEmpty) do return #[]
   let found ← [close v.goal v.words true, (·.toOption) <$> induct v.words v.goal].findSomeM? id
   return found.toArray.map (⟨0, .found ·⟩)
 
 def library (v : View) : M (Array Offer) := do
-  unless v.isRoot do return #[]
+  unless v.history.length ≤ (if v.isPlain then 0 else 1) && !(← v.words.isSpecification v.goal) do return #[]
   return (← fromLibrary v.goal).toArray.map (⟨0, .found ·⟩)
 
 end Formalize.Hammer

@@ -33,7 +33,7 @@ def choices (v : View) (fact : Hypothesis) (wide : Bool) : MetaM (Array (Array S
       let type ← inferType x
       let same ← (← terms.filterM fun e => return (← inferType e) == type).insertionSort (·.approxDepth < ·.approxDepth) |>.filterMapM (spelt? ·)
       let matched ← matching x body arguments
-      unless Test.isNumeric type do return distinct (matched ++ same)
+      unless Test.isNumeric type && !has body [``GetElem.getElem, ``GetElem?.getElem?, ``GetElem?.getElem!] do return distinct (matched ++ same)
       let last := numbers.foldl max 0
       -- A recurrence is unrolled as far as the goal looks.
       let unrolled := if type.isConstOf ``Nat && xs.size == 1 && last ≤ 24 && arguments.all (!·.hasFVar) then (Array.range (last.num.toNat + 1)).map toString else #[]
@@ -68,5 +68,18 @@ def instances (wide : Bool) (v : View) : M (Array Offer) := do
   let lines := names.zipWith (s!"have {·} := {·}") terms
   let numeric := terms.any (·.toList.any fun c => c.isDigit)
   return when numeric #[move (Script.text (lines.push s!"norm_num at {words names}")) 0 (effort := 30000)] ++ #[move (Script.text lines) (if numeric then 3 else 0) (effort := 20000)]
+
+/-- Takes what a hypothesis such as `∀ a, ∃ b, …` gives for a term of the goal, even if a definition hides that form. -/
+def choosing (v : View) : M (Array Offer) := do
+  let terms := (← parts (v.variables.reverse.map (·.toExpr) ++ v.formulas) fun e => e.isFVar || isCall e)
+  v.facts.flatMapM fun fact => do
+    let .forallE _ domain body .default ← whnf fact.type | return #[]
+    unless body.hasLooseBVars && !Test.isNumeric domain do return #[]
+    let fitting ← terms.filterM fun e => return (← inferType e) == domain
+    (fitting.extract 0 3).zipIdx.filterMapM fun (term, place) => do
+      let given ← whnf (body.instantiate1 term)
+      let some text ← spelt? term | return none
+      unless given.isAppOf ``Exists do return none
+      return move s!"obtain ⟨{", ".intercalate (← pattern given #[]).1.toList}⟩ := {fact.name} {parenthesised text}" place
 
 end Formalize.Hammer

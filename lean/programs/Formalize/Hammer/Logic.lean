@@ -27,7 +27,7 @@ def unpacking (v : View) : M (Array Offer) := do
 def substitution (v : View) : M (Array Offer) := do
   let solves (x value : Expr) := x.isFVar && !value.containsFVar x.fvarId!
   let names := v.facts.filter fun fact => fact.type.eq?.any fun (_, a, b) => solves a b || solves b a
-  return (names.extract 0 3).map fun fact => commit s!"subst {fact.name}"
+  return ((v.variables.filter (·.isLet)).map (·.userName.toString) ++ (names.extract 0 3).map (·.name)).map (commit s!"subst {·}")
 
 partial def disjuncts (p : Expr) : Nat := if p.isAppOfArity ``Or 2 then 1 + disjuncts p.appArg! else 1
 
@@ -51,10 +51,22 @@ def opening (v : View) : M (Array Offer) := do
     unless Test.isNumeric type do offers := offers ++ #[move "ext" 1, move "congr 1" 8 true]
     offers := offers.push (move "apply le_antisymm" (if v.has [``LE.le, ``LT.lt, ``GE.ge, ``GT.gt] then 6 else 16))
   for fact in v.facts do
-    if [`Even, `Odd, ``Dvd.dvd, `IsLeast, `IsGreatest, `ExistsUnique, `IsSquare, `Function.Bijective].any fact.type.isAppOf then
+    if !fact.type.isAppOf ``Exists && !fact.type.isAppOf ``And && ((← whnf fact.type).isAppOf ``Exists || [`IsLeast, `IsGreatest, `Function.Bijective].any fact.type.isAppOf) then
       let names := ", ".intercalate (← pattern (← whnf fact.type) #[]).1.toList
-      offers := offers.push (move s!"obtain ⟨{names}⟩ := {fact.name}" 3)
+      offers := offers.push (move s!"obtain ⟨{names}⟩ := {fact.name}" (if v.isPlain then 3 else 0))
   return offers
+
+/-- Induction over a finite set or a list, and cases on a pair or an option. -/
+def containers (v : View) : M (Array Offer) := do
+  if v.history.contains `containers || (← v.words.isRecursive) then return #[]
+  return (v.variables.filter (v.target.containsFVar ·.fvarId)).flatMap fun x =>
+    let inducting (tactic : String) : Offer := ⟨0, .move { tactic, alternatives := true, isInduction := true } false⟩
+    match x.type.getAppFn.constName? with
+    | `Finset => #["", "classical\n"].map (inducting s!"{·}induction {x.userName} using Finset.induction_on")
+    | `Multiset => #[inducting s!"induction {x.userName} using Multiset.induction_on"]
+    | ``List => #[inducting s!"induction {x.userName}", move s!"cases {x.userName}" 2]
+    | ``Prod | ``Option | ``Sum | ``Bool | ``Subtype | ``Ordering | `WithTop | `WithBot | `ENat => #[move s!"cases {x.userName}" 1]
+    | _ => #[]
 
 def denial (v : View) : M (Array Offer) := do
   if v.target.isFalse || v.history.contains `denial then return #[]

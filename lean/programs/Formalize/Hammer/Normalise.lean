@@ -53,7 +53,7 @@ def simplification (v : View) : M (Array Offer) := do
   return #[move "norm_num at *" 0 (effort := 12000), move s!"{simp.text} at *" 5, move (← simpWith "simp_all" v.words.definitions).text 6]
     ++ when (v.has [``HMul.hMul, ``HPow.hPow]) #[move "ring_nf at *" 1 (effort := 12000)]
     ++ when (v.has [``Not]) #[move "push Not at *" 6]
-    ++ when ((comparison? v.target).any fun c => c.relation == .atMost || c.relation == .below) #[move "gcongr" 2 true]
+    ++ when ((comparison? v.target).any (·.relation.isOrder)) #[move "gcongr" 2 true]
 
 /-- The library's definitions that say something in other words, such as `Nat.ModEq` or `Function.Injective`. -/
 def View.unfoldable (v : View) : MetaM (Array Name) := do
@@ -69,8 +69,8 @@ def unfolding (v : View) : M (Array Offer) := do
   let names ← (← v.unfoldable).mapM fun name => return (name, ← nameHere name)
   if names.isEmpty then return #[]
   let all := (names.extract 0 6).map (·.2)
-  let facts := all ++ v.words.lemmas
-  return #[⟨0, .close #[← simpWith "simp_all" facts] 4000⟩, ⟨0, .close #[← grindWith facts] 4000⟩]
+  return #[⟨0, .close #[← grindWith all] 4000⟩, ⟨0, .close #[← simpWith "simp_all" all] 2000⟩, ⟨2, .close #[← grindWith (all ++ v.words.lemmas)] 4000⟩]
+    ++ when (all.size > 1) #[move s!"{Call.text ⟨"simp", all⟩} at *" 1 (effort := 2000)]
     ++ (names.extract 0 4).zipIdx.filterMap fun ((name, text), i) => (v.location? (has · [name])).map (move s!"unfold {text}{·}" (1 + 2 * i))
 
 /-- Uses an equation among the hypotheses on the target. -/
@@ -86,7 +86,7 @@ def rewriting (v : View) : M (Array Offer) := do
       offers := offers ++ (v.location? (· != fact.type)).toArray.map (move s!"simp only [{fact.name}]{·}" 2)
   return offers ++ (v.facts.filter (·.type.isForall)).map fun fact => move s!"apply {fact.name}" 2 true
 
-/-- What defines a floor, a ceiling or a root. -/
+/-- What is known of a floor, a root, a power or an inverse, and what instances assume. -/
 def characteristics (v : View) : M (Array Offer) := do
   if v.history.contains `characteristics then return #[]
   let table := [(`Int.floor, #["Int.floor_le", "Int.lt_floor_add_one"]), (`Int.ceil, #["Int.le_ceil", "Int.ceil_lt_add_one"]),
@@ -100,6 +100,16 @@ def characteristics (v : View) : M (Array Offer) := do
     let (some a, some b) := (← spelt? term.appFn!.appArg!, ← spelt? term.appArg!) | continue
     facts := facts ++ #["Nat.gcd_dvd_left", "Nat.gcd_dvd_right", "Nat.gcd_mul_lcm"].map (s!"{·} {parenthesised a} {parenthesised b}")
   facts := facts ++ (v.facts.filter fun fact => fact.type.isAppOf `Nat.Prime && fact.type.hasFVar).map (·.name ++ ".two_le")
+  for term in ← parts v.formulas fun e => e.isAppOfArity `Equiv.invFun 4 || e.isAppOfArity `DFunLike.coe 6 && (e.getArg! 4).isAppOf `Equiv.symm do
+    let (bijection, law) := if term.isAppOf `Equiv.invFun then (term.getArg! 2, "right_inv") else ((term.getArg! 4).appArg!, "apply_symm_apply")
+    if let some #[bijection, x] ← allSpelt? #[bijection, term.appArg!] then facts := facts.push s!"{parenthesised bijection}.{law} {parenthesised x}"
+  for term in ← parts v.formulas fun e => e.isAppOfArity ``HPow.hPow 6 && e.appArg!.isFVar && (e.getArg! 0).isConstOf ``Nat do
+    let some base := term.appFn!.appArg!.nat?.filter (· > 1) | continue
+    let lower := v.facts.filter fun fact => (comparison? fact.type).any fun c => c.relation.isOrder && c.right == term.appArg! && c.left.nat?.isSome
+    facts := facts.push s!"Nat.one_le_pow {← ppExpr term.appArg!} {base} (by decide)" ++ lower.map (s!"Nat.pow_le_pow_right (show 0 < {base} by decide) {·.name}")
+  for decl in ← hypotheses do
+    if decl.type.isAppOfArity ``NeZero 3 then facts := facts ++ (← spelt? decl.type.appArg!).toArray.map (s!"NeZero.ne {parenthesised ·}")
+    if decl.type.isAppOfArity `Fact 1 then facts := facts ++ (← written? decl.type.appArg!).toArray.map (s!"(Fact.out : {·})")
   let lines := (← freshNames facts.size).zipWith (s!"have {·} := {·}") facts
   return when (!lines.isEmpty && lines.size ≤ 12) #[move (Script.text lines)]
 

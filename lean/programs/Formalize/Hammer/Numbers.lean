@@ -9,7 +9,7 @@ def View.whole (v : View) : Array LocalDecl := v.variables.filter (Test.isWhole 
 def View.bounds (v : View) (x : LocalDecl) : Option Int × Option Int := Id.run do
   let mut (low, high) : Option Int × Option Int := (if x.type.isConstOf ``Nat then some 0 else none, none)
   for c in v.facts.filterMap (comparison? ·.type) do
-    unless c.relation == .atMost || c.relation == .below do continue
+    unless c.relation.isOrder do continue
     let gap := if c.relation == .below then 1 else 0
     if c.right == x.toExpr then low := Option.merge max low (c.left.int?.map (· + gap))
     if c.left == x.toExpr then high := Option.merge min high (c.right.int?.map (· - gap))
@@ -112,6 +112,7 @@ def residues (v : View) : M (Array Offer) := do
   let ofPowers ← moduli (v.formulas.filter (has · [``HPow.hPow]))
   let powers ← parts v.formulas (·.isAppOfArity ``HPow.hPow 6)
   let products ← parts v.formulas fun e => e.isAppOfArity ``HMul.hMul 6 && e.appArg!.hasFVar && e.appFn!.appArg!.hasFVar
+  let reducing := #["Nat.dvd_iff_mod_eq_zero", "Nat.ModEq", "pow_add", "pow_mul", "Nat.add_mod", "Nat.mul_mod", "Nat.pow_mod"]
   let mut offers := #[]
   for x in v.whole do
     let inside (e : Expr) := e.containsFVar x.fvarId
@@ -126,20 +127,21 @@ def residues (v : View) : M (Array Offer) := do
       if possible.length > 13 || possible.isEmpty then continue
       let forms := possible.map fun r => s!"{x.userName} = {m} * {k}" ++ if r == 0 then "" else s!" + {r}"
       let split := s!"obtain ⟨{k}, {" | ".intercalate (possible.map fun _ => "rfl")}⟩ : ∃ {k}, {" ∨ ".intercalate forms} := ⟨{x.userName} / {m}, by omega⟩"
-      offers := offers ++ #[⟨0, .close #[⟨split, #[]⟩, ⟨"all_goals grind", #[]⟩] 20000⟩, move split 1]
+      offers := offers ++ #[⟨0, .close #[⟨split, #[]⟩, if bases.isEmpty then ⟨"all_goals grind", #[]⟩ else ⟨"all_goals simp", reducing⟩] 20000⟩, move split 1]
+        ++ when (!bases.isEmpty && !v.facts.isEmpty) #[⟨1, .close #[⟨split, #[]⟩, ⟨"all_goals simp_all", reducing⟩] 20000⟩]
   return offers
 
 /-- Induction on a natural number that bounds a sum, or is an exponent or an argument. It starts at its lower bound. -/
 def induction (v : View) : M (Array Offer) := do
   if v.history.contains `induction then return #[]
   let counting ← parts v.formulas fun e => isCall e || e.isAppOfArity ``HPow.hPow 6
-    || [`Finset.range, `Finset.Icc, `Finset.Ico, `Nat.factorial, `Nat.choose, `Nat.fib, `Nat.iterate].any e.isAppOf
+    || [`Finset.range, `Finset.Icc, `Finset.Ico, `Nat.factorial, `Nat.choose, `Nat.fib, `Nat.iterate, ``List.take, ``List.range].any e.isAppOf
   let mut offers := #[]
   for x in v.variables.filter (·.type.isConstOf ``Nat) do
     let likely := counting.any fun e => (if e.isAppOf ``HPow.hPow then e.appArg! else e).containsFVar x.fvarId
     unless likely || v.target.containsFVar x.fvarId && (← moduli v.formulas).isEmpty && !v.isArithmetic do continue
     let cost := if likely then 0 else 8
-    let lower := v.facts.filter fun fact => (comparison? fact.type).any fun c => c.right == x.toExpr && (c.relation == .atMost || c.relation == .below)
+    let lower := v.facts.filter fun fact => (comparison? fact.type).any fun c => c.right == x.toExpr && c.relation.isOrder
     let tactics := lower.map (s!"induction {x.userName}, {·.name} using Nat.le_induction") |>.push s!"induction {x.userName}"
     offers := offers ++ tactics.mapIdx fun i tactic => ⟨cost + 4 * i, .move { tactic, alternatives := true, isInduction := true } false⟩
   return offers

@@ -1,3 +1,4 @@
+import Formalize.Hammer.Analogy
 import Formalize.Hammer.Normalise
 /-! Choosing theorems for a goal, from the project and the library: those that share its rare constants, and apply to it. -/
 namespace Formalize.Hammer
@@ -14,11 +15,6 @@ structure Index where
   /-- The places in `premises` of those that have a symbol. -/
   users : Std.HashMap Name (Array Nat) := {}
   deriving Inhabited
-
-/-- A statement's constants, less its instances and classes, which say little about its subject. -/
-def symbols (env : Environment) (type : Expr) : Array Name :=
-  type.getUsedConstants.filter fun name =>
-    !isClass env name && (env.find? name).all fun info => !info.type.getForallBody.getAppFn.constName?.any (isClass env)
 
 def premise? (env : Environment) (info : ConstantInfo) : Option Premise := do
   guard (wasOriginallyTheorem env info.name && !(userName info.name).isInternalDetail && !Linter.isDeprecated env info.name)
@@ -44,21 +40,24 @@ def importedIndex : M Index := do
   imported.set index
   return index
 
-/-- The best first. A constant that a theorem shares with the goal counts for it, the more so the rarer it is, and any other against it. -/
-def ranked (v : View) (count : Nat) : M (Array Name) := do
+/-- The best first. A constant that a theorem shares with the goal counts for it, the more so the rarer it is, and any other against it.
+Without the `library`, they are the file's own and those that its neighbours cite. -/
+def ranked (v : View) (library : Bool) (count : Nat) : M (Array Name) := do
   let env ← getEnv
   let context ← read
-  let index ← importedIndex
-  let own := (← env.getLocalConstantInfos).filterMap (premise? env ·.toConstantInfo)
-  let weight (symbol : Name) := (index.premises.size.toFloat / ((index.users.getD symbol #[]).size + 3).toFloat).log
+  let cited ← cited
+  let own := ((← env.getLocalConstantInfos).map (·.toConstantInfo) ++ (cited.filter env.isImportedConst).filterMap env.find?).filterMap (premise? env)
+  let index ← if library then importedIndex else pure (own.foldl Index.add {})
+  let weight (symbol : Name) := ((index.premises.size + 30).toFloat / ((index.users.getD symbol #[]).size + 3).toFloat).log
   let target := symbols env v.target
   let around := (← formulas v.goal).flatMap (symbols env) |>.toList.eraseDups
-  let share (symbol : Name) : Float := if target.contains symbol then 1 else if around.contains symbol then 0.6 else -0.7
+  let share (symbol : Name) : Float := if target.contains symbol then 1 else if around.contains symbol then 0.6 else if isClass env symbol then 0 else -0.7
   let near := around.foldl (init := ({} : Std.HashSet Nat)) fun near symbol =>
     let users := index.users.getD symbol #[]
     if users.size > 12000 then near else near.insertMany users
-  let scored := (own ++ near.toArray.map (index.premises[·]!)).filterMap fun premise =>
-    let score := premise.symbols.foldl (fun sum symbol => sum + share symbol * weight symbol) (if context.project.owns env premise.name then 3 else 0)
+  let scored := (own ++ when library ((near.toArray.map (index.premises[·]!)).filter (!cited.contains ·.name))).filterMap fun premise =>
+    let bonus := [(context.project.owns env premise.name, 3), (cited.contains premise.name, 5)].foldl (fun sum (due, n) => if due then sum + n else sum) 0
+    let score := premise.symbols.foldl (fun sum symbol => sum + share symbol * weight symbol) bonus
     if context.avoided.contains (userName premise.name) || context.declaration == some premise.name then none else some (premise.name, score)
   return ((scored.qsort fun a b => a.2 > b.2 || a.2 == b.2 && a.1.lt b.1).extract 0 count).map (·.1)
 
@@ -84,22 +83,33 @@ def uses (v : View) (name : Name) : MetaM (Array Use) := do
       pure !type.getAppFn.isMVar <&&> isProp type <&&> v.facts.anyM (isDefEq type ·.type))]
   return (← tests.filterM (·.2)).map (·.1)
 
-def premises (v : View) : M (Array Offer) := do
-  unless (← read).library do return #[]
+def premises (library : Bool) (v : View) : M (Array Offer) := do
+  if library && !(← read).library then return #[]
   let mut fitting : Array (String × Array Use) := #[]
-  for name in ← ranked v 250 do
+  let ranked ← ranked v library (if library then 250 else 40)
+  for name in ranked do
     if fitting.size == 32 || (← expired) then break
     let uses ← uses v name
     unless uses.isEmpty do fitting := fitting.push (← nameHere name, uses)
   let best (count : Nat) (wanted : Array Use → Bool) := ((fitting.filter (wanted ·.2)).extract 0 count).map (·.1)
-  let mut offers := (best 12 (·.contains .concludes)).mapIdx fun i name => move s!"apply {name}" i true
+  let mut offers := (best 12 (·.contains .concludes)).flatMap (fun name => #[closer s!"apply {name} <;> assumption" (effort := 500)])
+    ++ (best 12 (·.contains .concludes)).mapIdx fun i name => move s!"apply {name}" (1 + i) true
   for (count, cost) in [(6, 0), (16, 1), (32, 4)] do
-    if count > 6 && fitting.size ≤ count / 2 then break
-    let forward := v.words.definitions ++ best count fun uses => uses.contains .rewrites || uses.contains .concludes
-    offers := offers ++ #[⟨cost, .close #[← grindWith (v.words.definitions ++ best count fun _ => true)] 10000⟩, ⟨cost, .close #[← simpWith "simp_all" forward] 5000⟩]
-  let rewrites := best 10 (·.contains .rewrites)
+    if fitting.size ≤ (if count > 6 then count / 2 else 0) then break
+    let forward := best count fun uses => uses.contains .rewrites || uses.contains .concludes
+    offers := offers ++ #[⟨cost, .close #[← grindWith (when (count == 16) v.words.definitions ++ best count fun _ => true)] 10000⟩, ⟨cost, .close #[← simpWith "simp_all" forward] 1500⟩]
+  let chained := best 10 fun uses => uses.contains .concludes || uses.contains .follows
+  -- A theorem that nearly fits may do so after some rewriting.
+  let env ← getEnv
+  let isRelated (name : Name) := (env.find? name).any fun info => (symbols env info.type).any fun symbol =>
+    !elementary.contains symbol && !env.isProjectionFn symbol && v.has [symbol]
+  let swaps := #[(``HMul.hMul, "mul_comm"), (``HAdd.hAdd, "add_comm"), (``Max.max, "sup_comm"), (``Min.min, "inf_comm")].filter (has v.target [·.1])
+  let near := swaps.map (·.2) ++ (best 6 fun _ => true) ++ (← ((ranked.extract 0 10).filter isRelated).mapM (nameHere ·))
+  offers := offers ++ when (!chained.isEmpty) #[closer "solve_by_elim" chained 1 2000] ++ #[⟨2, .close #[← grindWith near.toList.eraseDups.toArray] 8000⟩]
+  let everywhere := if v.facts.isEmpty then "" else " at *"
+  let rewrites := best 8 (·.contains .rewrites)
   for name in rewrites, i in [0:rewrites.size] do
-    offers := offers ++ #[⟨1 + i / 2, .close #[← simpWith "simp_all" #[name]] 3000⟩, move s!"rw [{name}]" (2 + i)]
-  return offers ++ (best 5 (·.contains .rewritesBack)).mapIdx fun i name => move s!"rw [← {name}]" (4 + i)
+    offers := offers ++ #[⟨1 + i / 2, .close #[← simpWith "simp_all" #[name]] 800⟩, move s!"rw [{name}]{everywhere}" (2 + i)]
+  return offers ++ (best 5 (·.contains .rewritesBack)).mapIdx fun i name => move s!"rw [← {name}]{everywhere}" (3 + i)
 
 end Formalize.Hammer

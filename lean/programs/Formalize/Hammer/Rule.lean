@@ -19,6 +19,18 @@ structure View where
   variables : Array LocalDecl
   /-- The rules that led here. -/
   history : List Name
+  /-- Whether it speaks only of numbers and their usual operations. -/
+  isPlain : Bool
+
+/-- A statement's constants, less its instances and the classes of data, which say little about its subject. -/
+def symbols (env : Environment) (type : Expr) : Array Name :=
+  type.getUsedConstants.filter fun name =>
+    (env.find? name).all fun info => if isClass env name then info.type.getForallBody.isProp else !info.type.getForallBody.getAppFn.constName?.any (isClass env)
+
+/-- What school algebra speaks of, besides the operators. -/
+def elementary : List Name := [``Nat, ``Int, ``Rat, `Real, `Complex, ``Eq, ``Ne, ``Not, ``And, ``Or, ``Iff, ``Exists, ``False, ``True, ``ite, ``GE.ge, ``GT.gt,
+  ``Nat.cast, ``Int.cast, `Rat.cast, `abs, `Even, `Odd, `Nat.Prime, `Nat.ModEq, `Int.ModEq, `Int.floor, `Int.ceil, `Real.sqrt, `Equiv,
+  `Finset, `Finset.sum, `Finset.prod, `Finset.range, `Finset.Icc, `Finset.Ico, `Finset.card]
 
 def view (goal : MVarId) (words : Vocabulary) (history : List Name) : MetaM View := goal.withContext do
   let formulas ← formulas goal
@@ -28,7 +40,10 @@ def view (goal : MVarId) (words : Vocabulary) (history : List Name) : MetaM View
   let variables ← named.filterMapM fun d => do
     if (← isProp d.type) || (← isType d.toExpr) || !formulas.any (·.containsFVar d.fvarId) then return none
     return d.setType (← instantiateMVars d.type).cleanupAnnotations
-  return { goal, words, facts, variables, history, target := (← Core.betaReduce formulas[0]!).cleanupAnnotations }
+  let env ← getEnv
+  let isPlain := formulas.all fun formula => !formula.isSort && (symbols env formula).all fun name =>
+    elementary.contains name || env.isProjectionFn name || isClass env name
+  return { goal, words, facts, variables, history, isPlain, target := (← Core.betaReduce formulas[0]!).cleanupAnnotations }
 
 def View.formulas (v : View) : Array Expr := #[v.target] ++ v.facts.map (·.type)
 
@@ -45,14 +60,6 @@ def View.location? (v : View) (test : Expr → Bool) : Option String :=
   if names.isEmpty then (if test v.target then some "" else none)
   else s!" at {Auto.words (if test v.target then names.push "⊢" else names)}"
 
-/-- The subterms that pass the test and have no bound variable, each once, outermost first. -/
-def parts (formulas : Array Expr) (test : Expr → Bool) : MetaM (Array Expr) := do
-  let found ← IO.mkRef (#[] : Array Expr)
-  for formula in formulas do
-    formula.forEach fun e => do
-      if !e.hasLooseBVars && test e && !(← found.get).contains e then found.modify (·.push e)
-  found.get
-
 def freshNames (count : Nat) : MetaM (Array String) :=
   count.foldM (fun _ _ taken => taken.push <$> freshName (mkConst ``True) .anonymous taken) #[]
 
@@ -65,6 +72,8 @@ inductive Action
   | move (move : Move) (risky : Bool)
   /-- A move that loses nothing. Once it works, nothing else is tried. -/
   | commit (tactic : String)
+  /-- A move that changes the goal's nature, and that has to come now. Once it works, nothing else is tried. -/
+  | insist (move : Move)
   /-- Proves a statement, and goes on after `opening : statement`. -/
   | claim (opening statement : String)
   | found (proof : Proof)
@@ -85,6 +94,8 @@ structure Rule where
   offers : View → M (Array Offer)
   /-- Whether its moves leave easier goals, and not the same one in other words. Those goals inherit half of the cost. -/
   advances : Bool
+  /-- Whether it is for the goal just as it was written, and so for no other. -/
+  verbatim : Bool := false
 
 def Rule.only (rule : Rule) (test : View → Bool) : Rule := { rule with offers := fun v => if test v then rule.offers v else pure #[] }
 

@@ -19,7 +19,7 @@ structure Search where
   count : IO.Ref Nat
   nodes : IO.Ref (Std.HashMap (UInt64 × Array Name) (IO.Ref Node))
   /-- Goals that moves left, with their cost. -/
-  reached : IO.Ref (Array (Nat × IO.Ref Node × Expr))
+  reached : IO.Ref (Array (Nat × IO.Ref Node × M Expr))
 
 structure Path where
   cost : Nat := 0
@@ -45,10 +45,11 @@ partial def pruned (goal : MVarId) (script : Script) (count : Nat) : M Script :=
   let mut script := script
   for i in (List.range count).reverse do
     let name := (script[i]!.splitOn " ")[1]?.getD ""
-    -- A later line of the move may work on this fact.
-    let shorter := (script.eraseIdxIfInBounds i).mapIdx fun j line =>
-      if j ≥ i && line.startsWith "norm_num at " then words ((line.splitOn " ").filter (· != name)).toArray else line
-    let shorter := shorter.filter (· != "norm_num at")
+    -- A later line may work `at` the fact that this one names.
+    let shorter := (script.eraseIdxIfInBounds i).mapIdx fun j line => match line.splitOn " at " with
+      | [tactic, names] => if j < i then line else words (#[tactic, "at"] ++ (names.splitOn " ").filter (· != name))
+      | _ => line
+    let shorter := shorter.filter (!·.endsWith " at")
     if ← works shorter then script := shorter
   return script
 
@@ -85,6 +86,7 @@ partial def Search.act (search : Search) (goal : MVarId) (path : Path) (succeed 
     finish (trim goal calls (2 * effort))
     return true
   | .move move risky => follow move risky
+  | .insist move => follow move false
   | .commit tactic => follow { tactic, effort := 10000 } false
   | .claim opening statement =>
     let some [claim, rest] ← step goal s!"refine (fun (claim : {statement}) => ?rest) ?claim\nrotate_left" | return false
@@ -110,15 +112,15 @@ partial def Search.visit (search : Search) (goal : MVarId) (path : Path) (succee
     (← node.modifyGet fun n => (n.waiting, { n with proof })).forM (· proof)
   let state ← Meta.saveState
   let committed ← IO.mkRef false
-  let later (cost : Nat) (task : M Unit) : M Unit := do
-    let age ← search.count.modifyGet fun n => (n, n + 1)
-    search.agenda.modify (·.insert (cost <<< 32 + age) do
-      if ← pure !(← committed.get) <&&> wanted then state.restore; goal.withContext task)
   let v ← view goal search.words path.history
-  unless v.isRoot do
-    let statement ← statementOf goal
-    search.reached.modify (·.push (path.cost, node, statement))
+  unless v.isRoot do search.reached.modify (·.push (path.cost, node, state.restore *> statementOf goal))
   for rule in search.rules do
+    if rule.verbatim && !path.goals.isEmpty then continue
+    let now (task : M Unit) : M Unit := do
+      if ← pure (rule.verbatim || !(← committed.get)) <&&> wanted then state.restore; goal.withContext task
+    let later (cost : Nat) (task : M Unit) : M Unit := do
+      let age ← search.count.modifyGet fun n => (n, n + 1)
+      search.agenda.modify (·.insert (cost <<< 32 + age) (now task))
     let cost := path.cost + rule.cost * (1 + path.history.count rule.name)
     later cost do
       let offers ← rule.offers v
@@ -127,12 +129,11 @@ partial def Search.visit (search : Search) (goal : MVarId) (path : Path) (succee
         let next : Path := { wanted, goals := key.1 :: path.goals
                              cost := if safe then path.cost else (cost + offer.cost + (if rule.advances then path.cost else cost + offer.cost)) / 2
                              history := if safe then path.history else rule.name :: path.history }
-        let task : M Unit := do if (← search.act goal next succeed offer.action) && safe then committed.set true
-        if offer.cost > 0 then later (cost + offer.cost) task
-        else if ← pure !(← committed.get) <&&> wanted then state.restore; task
+        let task : M Unit := do if (← search.act goal next succeed offer.action) && (safe || offer.action matches .insist _) then committed.set true
+        if offer.cost > 0 then later (cost + offer.cost) task else now task
 end
 
-/-- A proof, or else the statements of the nearest goals that stayed open. -/
+/-- A proof, or else the statements of the two nearest goals that stayed open. -/
 def bestFirst (rules : Array Rule) (words : Vocabulary) (goal : MVarId) : M (Except (Array Expr) Proof) := tentatively do
   let search : Search := { rules, words, agenda := ← IO.mkRef {}, count := ← IO.mkRef 0, nodes := ← IO.mkRef {}, reached := ← IO.mkRef #[] }
   let result ← IO.mkRef none
@@ -145,6 +146,6 @@ def bestFirst (rules : Array Rule) (words : Vocabulary) (goal : MVarId) : M (Exc
       match ← attempt (run task) with | .ok done => pure done | .error _ => run (pure ())
   if let some proof ← result.get then return .ok proof
   let left ← (← search.reached.get).filterM fun (_, node, _) => return (← node.get).proof.isNone
-  return .error ((left.insertionSort (·.1 < ·.1)).map (·.2.2))
+  .error <$> ((left.insertionSort (·.1 < ·.1)).extract 0 2).mapM (·.2.2)
 
 end Formalize.Hammer

@@ -1,5 +1,5 @@
 import Formalize.Test.Evaluate
-/-! Exact arithmetic at rational values. Lean cannot compute with reals, and it is slow with the other numbers. -/
+/-! Exact arithmetic at rational values. Lean cannot compute with real or complex numbers, and it is slow with the other numbers. -/
 namespace Formalize.Test
 open Lean Meta
 
@@ -8,13 +8,19 @@ abbrev Formula := Array Rat → Option Rat
 
 def isWhole (type : Expr) : Bool := type.isConstOf ``Nat || type.isConstOf ``Int
 
-def isNumeric (type : Expr) : Bool := isWhole type || type.isConstOf ``Rat || type.isConstOf `Real
+def isNumeric (type : Expr) : Bool := isWhole type || [``Rat, `Real, `Complex].any type.isConstOf
 
 private def truth (b : Bool) : Option Rat := some (if b then 1 else 0)
 
 private def power (a n : Rat) : Option Rat := do
   guard (n.den == 1 && (a.num.natAbs.log2 + a.den.log2 + 1) * n.num.natAbs < 40000)
   return a ^ n.num
+
+private def root (q : Rat) : Option Rat := do
+  let whole (n : Nat) := n.toFloat.sqrt.round.toUInt64.toNat
+  let guess := mkRat (whole q.num.toNat) (whole q.den)
+  guard (q ≤ 0 || guess * guess == q)
+  return guess
 
 private def isPrime (n : Nat) : Option Rat := do
   guard (n < 10 ^ 8)
@@ -66,6 +72,13 @@ partial def formula (variables : Array Expr) (e : Expr) : OptionT MetaM Formula 
   | ``Nat.lcm, 2 => binary a b fun x y => some (x.num.lcm y.num : Nat)
   | `Nat.factorial, 1 => unary b fun n => falling n.num.toNat n.num.toNat
   | `Nat.choose, 2 => binary a b fun n k => return (← falling n.num.toNat k.num.toNat) / (← falling k.num.toNat k.num.toNat)
+  | `Real.sqrt, 1 => unary b root
+  | `Complex.ofReal, 1 | `Complex.re, 1 => formula variables b
+  | `Complex.im, 1 => unary b fun _ => some 0
+  | `Complex.mk, 2 => binary a b fun x y => if y == 0 then some x else none
+  | `Real.exp, 1 | `Real.cos, 1 => unary b fun x => if x == 0 then some 1 else none
+  | `Real.sin, 1 => unary b fun x => if x == 0 then some 0 else none
+  | `Real.log, 1 => unary b fun x => if x == 0 || x * x == 1 then some 0 else none
   | `Nat.Prime, 1 => unary b (isPrime ·.num.toNat)
   | `Nat.ModEq, 3 | `Int.ModEq, 3 => formula variables (← unfoldDefinition e)
   | `Finset.sum, 5 => guard (isNumeric args[1]!); over a b 0 (· + ·)
@@ -77,7 +90,7 @@ partial def formula (variables : Array Expr) (e : Expr) : OptionT MetaM Formula 
     | ``Nat.cast, 3 | ``Int.cast, 3 | `Rat.cast, 3 => formula variables b
     | ``Neg.neg, 3 => unary b (some <| -·)
     | ``Inv.inv, 3 => unary b (some ·⁻¹)
-    | `abs, 4 => unary b fun x => some (max x (-x))
+    | `abs, 4 | `Norm.norm, 3 => unary b fun x => some (max x (-x))
     | `Int.floor, _ => unary b (some ·.floor)
     | `Int.ceil, _ => unary b (some ·.ceil)
     | ``Max.max, 4 => binary a b (some <| max · ·)

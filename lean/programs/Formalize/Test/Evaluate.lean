@@ -33,7 +33,7 @@ def exposeRecursions (e : Expr) : MetaM Unit := do
 
 /-- `decide p`, if Lean knows how. -/
 def decision? (p : Expr) : MetaM (Option Expr) := do
-  if p.getUsedConstants.contains `Real then return none
+  if p.getUsedConstants.any [`Real, `Complex, `Set].contains then return none
   let some (some inst) ← quietly (synthInstance? (mkApp (mkConst ``Decidable) p)) | return none
   if inst.getUsedConstants.contains ``Classical.propDecidable then return none
   return mkApp2 (mkConst ``Decidable.decide) p inst

@@ -3,8 +3,8 @@ import Formalize.Test.Values
 namespace Formalize.Test
 open Lean Meta
 
-/-- The truth of a closed proposition, as far as computing shows it. -/
-partial def holds? (p : Expr) (depth := 6) : T (Option Bool) := do
+/-- The truth of a closed proposition, as far as computing shows it. A quantifier takes more of `depth` than a connective. -/
+partial def holds? (p : Expr) (depth := 40) : T (Option Bool) := do
   if depth == 0 then return none
   let inner (q : Expr) := holds? q (depth - 1)
   let either (a b : T (Option Bool)) : T (Option Bool) := do
@@ -36,11 +36,11 @@ partial def holds? (p : Expr) (depth := 6) : T (Option Bool) := do
   | Or a b => either (inner a) (inner b)
   | And a b => return (← either (denied a) (denied b)).map not
   | Iff a b => (← inner a).bindM fun left => return (← inner b).map (· == left)
-  | Exists type body => witnessed type fun x => inner (body.beta #[x])
+  | Exists type body => witnessed type fun x => holds? (body.beta #[x]) (depth - 8)
   | _ =>
     if let .forallE _ domain body _ := p then
       if ← isProp domain then either (denied domain) (inner (body.instantiate1 (assumed domain)))
-      else return (← witnessed domain fun x => denied (body.instantiate1 x)).map not
+      else return (← witnessed domain fun x => (·.map not) <$> holds? (body.instantiate1 x) (depth - 8)).map not
     else
       let some unfolded ← bounded 100 (do let q ← whnfCore p; return (← unfoldDefinition? q).getD q) | return none
       if unfolded == p then return none else inner unfolded
@@ -101,14 +101,30 @@ def Slot.holds? (slot : Slot) (given : Array Expr) : T (Option Bool) := do
   let p := slot.type.instantiateRev given
   let some decision := slot.decision | Test.holds? p
   if let some value ← number? p then return value == 1
-  truth? (decision.instantiateRev given)
+  (← truth? (decision.instantiateRev given)).elim (Test.holds? p) (pure <| some ·)
 
-def spent : T Bool := return (← get).fuel == 0 || (← IO.monoMsNow) > (← get).deadline
+def spent : T Bool := return (← get).fuel == 0 || (← processorMs) > (← get).deadline
+
+/-- The number that meets the next equation among the hypotheses, if that is linear in the next slot and has no later one. -/
+def Property.solution? (property : Property) (given : Array Expr) (type : Expr) : MetaM (Option Expr) := do
+  unless isNumeric type do return none
+  let place := given.size
+  (property.slots.zipIdx.extract place).findSomeM? fun (slot, index) => withLocalDeclD `x type fun x => OptionT.run do
+    guard (slot.role == .hypothesis && slot.type.isEq && slot.type.hasLooseBVar (index - place - 1))
+    let later := Array.replicate (index - place - 1) (mkConst ``True)
+    let equation := slot.type.instantiateRev (given.push x ++ later)
+    let (left, right) := (← formula #[x] equation.appFn!.appArg!, ← formula #[x] equation.appArg!)
+    let gap (value : Rat) : OptionT MetaM Rat := OptionT.mk <| pure do return (← left #[value]) - (← right #[value])
+    let value := (← gap 0) / ((← gap 0) - (← gap 1))
+    guard ((← gap value) == 0 && (value.den == 1 || !isWhole type) && (value ≥ 0 || !type.isConstOf ``Nat))
+    let size ← mkNumeral type value.num.natAbs
+    let size ← if value.den == 1 then pure size else mkAppM ``HDiv.hDiv #[size, ← mkNumeral type value.den]
+    if value < 0 then mkAppM ``Neg.neg #[size] else pure size
 
 /-- Extends `given` to an assignment on which the property fails. `offer` has the values to try for a slot,
 each with what it leaves of `room`. -/
 partial def Property.extend (property : Property) (offer : Nat → Expr → Nat → T (Array (Expr × Nat)))
-    (room : Nat) (given : Array Expr := #[]) : T (Option (Array Expr)) := do
+    (room : Nat) (given : Array Expr := #[]) (solving := true) : T (Option (Array Expr)) := do
   let count : T Unit := modify fun s => { s with fuel := s.fuel - 1 }
   let some slot := property.slots[given.size]? | do
     count
@@ -118,15 +134,16 @@ partial def Property.extend (property : Property) (offer : Nat → Expr → Nat 
   let type := slot.type.instantiateRev given
   match slot.role with
   | .hypothesis =>
-    if (← slot.holds? given) == some true then property.extend offer room (given.push (assumed type))
+    if (← slot.holds? given) == some true then property.extend offer room (given.push (assumed type)) solving
     else count; return none
   | .inst =>
     let some (some inst) ← quietly (synthInstance? (← Core.betaReduce type)) | count; return none
-    property.extend offer room (given.push inst)
+    property.extend offer room (given.push inst) solving
   | .value =>
-    for (value, left) in ← offer given.size type room do
+    let solved ← if solving then property.solution? given type else pure none
+    for (value, left) in (← offer given.size type room) ++ solved.toArray.map (·, room) do
       if ← spent then break
-      if let some found ← property.extend offer left (given.push value) then return found
+      if let some found ← property.extend offer left (given.push value) solving then return found
     return none
 
 def Property.small (property : Property) : T (Option (Array Expr)) := do
@@ -154,7 +171,7 @@ partial def Property.shrink (property : Property) (found : Array Expr) : T (Arra
       let offer (i : Nat) (type : Expr) (_ : Nat) : T (Array (Expr × Nat)) := do
         let value := if i == index then simpler else found[i]!
         return if ← fits value type then #[(value, 0)] else #[]
-      if let some smaller ← property.extend offer 0 then return ← property.shrink smaller
+      if let some smaller ← property.extend offer 0 (solving := false) then return ← property.shrink smaller
   return found
 
 def Property.large (property : Property) (largest : Nat) : T (Option (Array Expr)) := do
@@ -178,8 +195,9 @@ structure Budget where
   /-- An instance for the last of `choices`. -/
   spare : Option Expr := none
 
-/-- The last carries the smallest group that is not commutative. -/
+/-- Pairs have zero divisors and no total order. The last carries the smallest group that is not commutative. -/
 def choices : Array Expr := #[mkConst ``Nat, mkConst ``Int, mkConst ``Bool, mkConst ``Unit, mkConst ``Empty, mkConst `Rat,
+  mkApp2 (mkConst ``Prod [0, 0]) (mkConst ``Int) (mkConst ``Int),
   let three := mkApp (mkConst ``Fin) (mkNatLit 3); mkApp2 (mkConst ``Sum [0, 0]) three three]
 
 /-- In the lowest universes, where the `choices` live. -/
@@ -192,14 +210,14 @@ def falsify (statement : Expr) (budget : Budget) : T (Option (Array (Name × Exp
   let statement := lowered statement
   let mut tried : Array Property := #[]
   modify ({ · with passed := 0 })
-  let stop := (← IO.monoMsNow) + budget.ms
+  let stop := (← processorMs) + budget.ms
   for choice in choices do
     if tried.size == budget.types then break
     let some (some property) ← quietly (specialise statement choice budget.spare) | continue
     if tried.any (·.arguments == property.arguments) then break
     tried := tried.push property
     let allow (fuel share : Nat) : T Unit := do
-      let now ← IO.monoMsNow
+      let now ← processorMs
       modify ({ · with fuel, deadline := now + (stop - now) / share })
     allow budget.small (if budget.large == 0 then 1 else 3)
     let mut found ← property.small
@@ -209,7 +227,7 @@ def falsify (statement : Expr) (budget : Budget) : T (Option (Array (Name × Exp
       allow budget.large (if budget.types > 1 && property.arguments.size > property.slots.size then 2 else 1)
       if found.isNone then found ← property.large budget.largest
       if budget.shrink then
-        let deadline := (← IO.monoMsNow) + 500
+        let deadline := (← processorMs) + 500
         modify ({ · with fuel := 3000, deadline })
         found ← found.mapM property.shrink
     if let some given := found then return property.arguments.map fun (name, e) => (name, e.instantiateRev given)

@@ -26,7 +26,7 @@ def pick (items : Array α) : T (Option α) := return items[← below items.size
 /-- The most values that are kept of one type and size. -/
 def plenty := 150
 
-def signed : List Name := [``Int, `Rat, `Real, ``Int8, ``Int16, ``Int32, ``Int64]
+def signed : List Name := [``Int, `Rat, `Real, `Complex, ``Int8, ``Int16, ``Int32, ``Int64]
 
 def wrapping : List Name := [``Fin, ``BitVec, ``UInt8, ``UInt16, ``UInt32, ``UInt64, `ZMod]
 
@@ -42,7 +42,7 @@ def literals? (type : Expr) (size : Nat) : MetaM (Option (Array Expr)) := do
   if signed.contains name then
     let mut positive ← numeral size
     -- A fraction counts its denominator, or its numerator if that is larger.
-    if name == ``Rat || name == `Real then
+    if isNumeric type && !isWhole type then
       for other in (List.range' 1 (min 3 (size - 1))).filter (·.gcd size == 1) do
         let pair := (← numeral other) ++ (← numeral size)
         positive := positive ++ (← (if other == 1 then #[pair] else #[pair, pair.reverse]).filterMapM (quietly <| mkAppM ``HDiv.hDiv ·))

@@ -1,0 +1,73 @@
+import Formalize.Hammer.Instances
+/-! Rules that do by algebra what `omega` and `linarith` cannot see. -/
+namespace Formalize.Hammer
+open Lean Meta Auto Algebra
+
+/-- A closed statement about reals that are all rational is one that the kernel can compute. -/
+def rationals (v : View) : M (Array Offer) := do
+  unless has v.target [`Real] && has v.target [`Finset.sum, `Finset.prod] && (← Test.number? v.target) == some 1 do return #[]
+  let text := (← withOptions (fun o => [`pp.numericTypes, `pp.coercions.types, `pp.funBinderTypes].foldl (·.setBool · true) o) (ppExpr v.target)).pretty 1000
+  let key := s!"have key : {text.replace "ℝ" "ℚ"} := by decide +kernel"
+  return #[⟨0, .close #[⟨key, #[]⟩, ⟨"simpa using congrArg (Rat.cast : ℚ → ℝ) key", #[]⟩] 60000⟩, ⟨0, .close #[⟨key, #[]⟩, ⟨"exact_mod_cast key", #[]⟩] 60000⟩]
+
+/-- Gets rid of the subtraction of natural numbers. -/
+def differences (v : View) : M (Array Offer) := do
+  let isDifference (e : Expr) := e.isAppOfArity ``HSub.hSub 6 && (e.getArg! 0).isConstOf ``Nat
+  let mut offers := #[]
+  if let some (_, left, right) := v.target.eq?.filter (isDifference ·.2.2) then
+    if let some text ← readable? (← mkEq (mkNatAdd left right.appArg!) right.appFn!.appArg!) then
+      offers := offers.push (move s!"suffices {text} by omega" 0 true)
+  let lowered := (← parts #[v.target] fun e => isDifference e && e.appFn!.appArg!.isFVar && e.appArg!.nat?.isSome).map (·.appFn!.appArg!)
+  let splits ← lowered.toList.eraseDups.toArray.mapM fun x => do
+    let name ← x.fvarId!.getUserName
+    return s!"obtain ⟨{name}, rfl⟩ : ∃ k, {name} = k + 1 := ⟨{name} - 1, by omega⟩"
+  return offers ++ when (!splits.isEmpty) #[move (Script.text (splits.push "simp only [Nat.add_sub_cancel]"))]
+
+/-- A common divisor of two linear terms divides the constant that is left when their variable cancels. -/
+def commonDivisors (v : View) : M (Array Offer) := do
+  if v.history.contains `commonDivisors then return #[]
+  (← parts v.formulas (·.isAppOfArity ``Nat.gcd 2)).filterMapM fun term => OptionT.run (m := MetaM) do
+    let (a, b) := (term.appFn!.appArg!, term.appArg!)
+    let ((p, q), _) ← (do return (← read a, ← read b) : ReadM _).run #[]
+    guard (p.degree > 0 && q.degree > 0)
+    let (m, n) := (q.terms[0]!.2, p.terms[0]!.2)
+    let some rest := (p.scale m - q.scale n).constant?.filter (· != 0) | failure
+    let (a, b) := (← OptionT.mk (spelt? a), ← OptionT.mk (spelt? b))
+    let side (name : String) (factor : Rat) := s!"((Nat.gcd_dvd_{name} {parenthesised a} {parenthesised b}).mul_left {factor})"
+    let sides := if rest > 0 then #[side "left" m, side "right" n] else #[side "right" n, side "left" m]
+    let names ← freshNames 2
+    return move <| Script.text #[s!"have {names[0]!} : Nat.gcd {parenthesised a} {parenthesised b} ∣ {rest.num.natAbs} := by convert Nat.dvd_sub {words sides} using 1; grind",
+      s!"have {names[1]!} := Nat.le_of_dvd (by decide) {names[0]!}"]
+
+/-- Where `a ≠ b`, the factor `a - b` cancels from the difference of two equations. -/
+def cancellation (v : View) : M (Array Offer) := do
+  if v.history.contains `cancellation then return #[]
+  let equations := (v.facts.filterMap (comparison? ·.type)).filter fun c => c.relation == .equal && Test.isNumeric c.type && !c.type.isConstOf ``Nat
+  let apart := (v.facts.filterMap (comparison? ·.type)).filter fun c => (c.relation == .differs || c.relation == .below) && c.left.isFVar && c.right.isFVar
+  let opening := s!"have {← newName}"
+  for first in equations, place in [0:4] do
+    for second in (equations.extract 0 place).filter (·.type == first.type) do
+      let (gap, atoms) ← (do return ((← read first.left) - (← read first.right)) - ((← read second.left) - (← read second.right)) : ReadM _).run #[]
+      for c in apart do
+        let (some a, some b) := (atoms.findIdx? c.left.occurs, atoms.findIdx? c.right.occurs) | continue
+        let (quotient, rest) := gap.divide (.monomial [a] - .monomial [b])
+        let some texts ← allSpelt? atoms | continue
+        if rest.terms.isEmpty && quotient.degree > 0 then
+          let equation := s!"{quotient.primitive.text (texts.map parenthesised)} = 0"
+          return #[⟨0, .claim opening equation⟩]
+  return #[]
+
+/-- An inequality whose difference expands to positive terms. -/
+def expansion (v : View) : M (Array Offer) := do
+  let some c := (comparison? v.target).filter fun c => c.relation.isOrder && !c.type.isConstOf ``Nat | return #[]
+  let opening := if c.relation == .below then "refine sub_pos.mp ?_" else "refine sub_nonneg.mp ?_"
+  return when v.isNonlinear #[⟨0, .close #[⟨opening, #[]⟩, ⟨"ring_nf", #[]⟩, ⟨"positivity", #[]⟩] 30000⟩]
+
+/-- Puts a variable for a number that only the hypotheses describe. -/
+def generalising (v : View) : M (Array Offer) := do
+  let terms ← (← parts #[v.target] fun e => isCall e || [`Equiv.invFun, `DFunLike.coe].any e.isAppOf).filterM fun e =>
+    return Test.isNumeric (← inferType e) && v.facts.any (e.occurs ·.type)
+  let some text ← terms.back?.bindM (written? ·) | return #[]
+  return when (v.isNonlinear) #[move s!"generalize {text} = {← freshName (← inferType terms.back!) .anonymous #[]} at *"]
+
+end Formalize.Hammer

@@ -1,0 +1,78 @@
+import Formalize.Hammer.Conjecture
+import Formalize.Hammer.Programs
+import Formalize.Hammer.Search
+import Formalize.Test.Invariant
+/-! Rules that claim what holds throughout a recursion. -/
+namespace Formalize.Hammer
+open Lean Meta Auto
+
+/-- Other wordings of a formula, in which `all`, `any` and folds are quantifiers and lists. -/
+def wordings (words : Vocabulary) (p : Expr) : M (Array Expr) := do
+  let p ← spelledOut words p
+  let some [goal] ← step (← mkFreshExprSyntheticOpaqueMVar p).mvarId! s!"simp only [{", ".intercalate elementwise}]" | return #[p]
+  return #[p, ← instantiateMVars (← goal.getType)]
+
+/-- Puts variables for the arguments that change from call to call. -/
+def withLoop (v : View) (call : Expr) (action : Loop → M (Array Offer)) : M (Array Offer) := do
+  let varying := (← recursionOf call.getAppFn.constName!).varying.toList.eraseDups.toArray.qsort (· < ·)
+  let places ← varying.filterM fun place => not <$> isProof (call.getArg! place)
+  let parameters ← forallTelescope (← inferType call.getAppFn) fun xs _ => xs.mapM (·.fvarId!.getUserName)
+  let start := places.map call.getArg!
+  let mut declarations : Array (Name × Expr) := #[]
+  for place in places, value in start do
+    let (own, type) := (parameters[place]!, ← instantiateMVars (← inferType value))
+    let taken := declarations.map (·.1.toString)
+    let free := !own.hasMacroScopes && !taken.contains own.toString && ((← getLCtx).findFromUserName? own).isNone
+    declarations := declarations.push (← if free then pure own else readName <$> freshName type .anonymous taken, type)
+  withLocalDeclsDND declarations fun state => do
+    let general := mkAppN call.getAppFn ((places.zip state).foldl (fun all (place, x) => all.set! place x) call.getAppArgs)
+    unless ← isTypeCorrect (substituted v.target call general) do return #[]
+    withLocalDeclD (← mkFreshUserName `result) (← inferType call) fun result => do
+      action {
+        call := general, state, start, result, inputs := v.variables.map (·.toExpr)
+        promises := ← wordings v.words (substituted v.target call result), premises := ← v.facts.mapM (spelledOut v.words ·.type) }
+
+def Loop.claims (loop : Loop) (v : View) (count : Nat) : M (Array Offer) := do
+  let given := ((← hypotheses).map (·.toExpr)).takeWhile (!loop.state.contains ·)
+  let target := substituted v.target (loop.call.replaceFVars loop.state loop.start) loop.call
+  let guesses := (← loop.guesses).insertionSort (·.sizeWithoutSharing < ·.sizeWithoutSharing)
+  let found ← (Test.invariants given loop.state loop.start loop.call target guesses count (← read).cancel.isSet).run' {}
+  found.zipIdx.filterMapM fun (invariants, place) => do
+    return (← readable? (← mkForallFVars loop.state (← invariants.foldrM (mkArrow · ·) target))).map (⟨place, .claim "have key" ·⟩)
+
+def View.recursiveCalls (v : View) : M (Array Expr) := do
+  if v.history.any [`invariants, `closedForms, `recursion].contains then return #[]
+  return (← callsIn (← v.words.functions.filterM (isRecursiveDefinition ·)) #[v.target]).extract 0 2
+
+/-- Whether the specification is still whole. -/
+def View.isFolded (v : View) : Bool := v.isRoot || v.words.functions.any v.target.isAppOf
+
+/-- Claims `count` invariants in turn. -/
+def invariants (count : Nat) (v : View) : M (Array Offer) := do
+  let env ← getEnv
+  (← v.recursiveCalls).flatMapM fun call => do
+    -- The condition under which the loop runs comes first.
+    let guarded := v.isFolded && (v.target.find? fun e => (e.isIte || e.isDIte || isMatcherAppCore env e) && call.occurs e).isSome
+    if guarded || (← recursionOf call.getAppFn.constName!).growing.isEmpty then return #[]
+    withLoop v call (·.claims v count)
+
+/-- Once an invariant is claimed, it only remains to show that it holds at the start and after each step. -/
+def preservation (v : View) : M (Array Offer) := do
+  unless v.history.contains `invariants && !v.target.isForall do return #[]
+  let fitting := v.facts.filter fun fact => fact.type.isForall && fact.type.getForallBody.getAppFn == v.target.getAppFn
+    && has fact.type.getForallBody v.words.functions.toList
+  return fitting.map fun fact => ⟨0, .insist { tactic := s!"apply {fact.name}", spent := readName fact.name }⟩
+
+/-- A function of a count may give the specification's own term for that many elements. -/
+def closedForms (v : View) : M (Array Offer) := do
+  (← v.recursiveCalls).flatMapM (withLoop v · fun loop => withoutModifyingEnv do
+    let (#[count], #[start]) := (loop.state, loop.start) | return #[]
+    unless (← inferType count).isConstOf ``Nat && !start.isFVar do return #[]
+    Test.exposeRecursions loop.call
+    for guess in ← loop.totals #[loop.call] #[count] do
+      let some claim ← Test.quietly (do mkForallFVars #[count] (← mkArrow (← mkLE count start) (← guess))) | continue
+      if ← isFalse (← v.goal.withContext (mkFreshExprSyntheticOpaqueMVar claim)).mvarId! then continue
+      return (← readable? claim).toArray.map (⟨0, .claim "have key" ·⟩)
+    return #[])
+
+end Formalize.Hammer
