@@ -6,7 +6,7 @@ from typing import Any
 from ..core.attempt import Outcome
 from ..core.budget import Payer, Usage
 from ..core.calls import Answer, Call
-from ..core.hit import Hit
+from ..core.hit import Findings
 from ..core.note import NoteKind
 from ..core.plan import Draft, PaperDraft, Plan, StatedTarget
 from ..lean.checker.requests import CommandRequest
@@ -124,7 +124,7 @@ class RequestImport(ProverCall[None]):
 
 
 @dataclass(frozen=True)
-class FindInLibrary(ProverCall[list[Hit]]):
+class FindInLibrary(ProverCall[Findings]):
     """Searches the project and its libraries."""
 
     query: str

@@ -7,20 +7,19 @@ from typing import Any, Literal
 from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from ..agents.loop import Arguments, tool_schema
 from ..agents.roles import prover
 from ..agents.tools import lean_tools
 from ..core.calls import Answer
 from ..core.errors import Problem, Refused
-from ..core.hit import listed
 from ..lean.project.location import Location
 from ..lean.runtime.install import Say
 from ..store.store import Store
 from .actions import queue
 from .actions.opening import open_project
-from .actions.requests import Action, AskServer, FindDeclarations, ShowBoard, UseTool
+from .actions.requests import Action, AskServer, FindDeclarations, FindForGoal, ShowBoard, UseTool
 from .actions.supervising import supervising
 from .project.board import Board
 from .project.lock import Supervised, is_supervised
@@ -43,9 +42,20 @@ class ShowTask(Arguments):
 
 
 class SearchLibrary(Arguments):
-    """Searches the project and its libraries by name fragment, by type pattern, or by meaning."""
+    """Searches the project and its libraries by name fragment, in Loogle's syntax, or in plain language."""
 
     query: str
+    limit: int = Field(10, ge=1, le=200)
+
+
+class SearchFromGoal(Arguments):
+    """Finds theorems of the project and its libraries that Lean can apply or rewrite with at a node's goal."""
+
+    node: str
+    """Its Lean name."""
+    hole: int = Field(1, ge=1)
+    """Which `sorry`, counted from 1."""
+    limit: int = Field(10, ge=1, le=200)
 
 
 class AskEditor(Arguments):
@@ -62,6 +72,7 @@ AT_NODE: dict[str, type[Arguments]] = {"task": ShowTask, **lean_tools.ARGUMENTS,
 GENERAL: dict[str, type[Arguments]] = {
     "blueprint": ShowBlueprint,
     "search": SearchLibrary,
+    "search_goal": SearchFromGoal,
     "editor": AskEditor,
 }
 
@@ -110,7 +121,9 @@ class _Bridge:
 
     async def _general(self, asked: Arguments) -> str:
         if isinstance(asked, SearchLibrary):
-            return listed(await self._send(FindDeclarations(asked.query)))
+            return (await self._send(FindDeclarations(asked.query, asked.limit))).text
+        if isinstance(asked, SearchFromGoal):
+            return (await self._send(FindForGoal(asked.node, asked.hole, asked.limit))).text
         if isinstance(asked, AskEditor):
             return (await self._send(AskServer(asked.question, asked.file, asked.line, asked.column))).text
         await self._send(ShowBoard())

@@ -18,6 +18,8 @@ BENCHMARKS = {
     "problems": "problems",
     "mathematics": "mathematics",
     "queries": "search",
+    "weights": "weights",
+    "large_index": "large_index",
     **dict.fromkeys(("keys", "traces", "save"), "dashboard"),
 }
 

@@ -5,6 +5,8 @@ import statistics
 import sys
 import time
 import tomllib
+from collections.abc import AsyncGenerator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
@@ -16,11 +18,13 @@ from formalize.app.project.project import Project
 from formalize.app.project.settings import load
 from formalize.lean.project.location import Location
 from formalize.lean.runtime.launcher import Access
-from formalize.lean.search import search
+from formalize.lean.search.library import Library
 
 CORE_QUERIES, MATHLIB_QUERIES = (
     Path(__file__).with_name(name) for name in ("queries.toml", "mathlib_queries.toml")
 )
+# Sets that nothing is tuned on. Their misses are not shown.
+UNSEEN = ("held_out",)
 COLD_FILE = "example (xs : List Nat) : xs.reverse.reverse = xs := by exact?\n"
 OTHER_KINDS = ("length_map", "List.length (List.map _ _)", "_ ∣ _ → _ ∣ _")
 
@@ -31,7 +35,7 @@ def say(text: str) -> None:
 
 async def timed(project: Project, query: str) -> tuple[list[str], float]:
     began = time.perf_counter()
-    hits = await search(project.workspace, project.snapshot, query)
+    hits = (await project.search(query)).hits
     return [hit.name for hit in hits], time.perf_counter() - began
 
 
@@ -46,7 +50,6 @@ async def cold_exact(project: Project, folder: Path) -> float:
 
 async def recall(project: Project, file: Path) -> float:
     """Prints how each set of the file fares, and gives the median time of a query."""
-    print(f"first query, with any indexing: {(await timed(project, 'add_comm'))[1]:.1f} s")
     times: list[float] = []
     for group, labelled in tomllib.loads(file.read_text(encoding="utf-8")).items():
         ranks: list[int] = []
@@ -55,18 +58,38 @@ async def recall(project: Project, file: Path) -> float:
             times.append(seconds)
             if found := [rank for rank, name in enumerate(names, 1) if name in right]:
                 ranks.append(found[0])
-            elif group != "held_out":
+            elif group not in UNSEEN:
                 print(f"  missed {right[0]} for “{query}”: {', '.join(names[:4])}")
         print(f"{group}: {len(ranks)} of {len(labelled)} in the first ten, {ranks.count(1)} in first place")
     print(f"warm query: median {statistics.median(times) * 1000:.0f} ms, slowest {max(times) * 1000:.0f} ms")
     return statistics.median(times)
 
 
+async def both_ways(project: Project, file: Path) -> float:
+    """Measures without the embedding model and then with it."""
+    print(f"first query, with any indexing: {(await timed(project, 'add_comm'))[1]:.1f} s")
+    setting, project.settings.embedding_model = project.settings.embedding_model, "none"
+    print("without the embedding model")
+    warm = await recall(project, file)
+    if await Library.of(project.workspace).embedder(setting):
+        project.settings.embedding_model = setting
+        print("with the embedding model")
+        warm = await recall(project, file)
+    return warm
+
+
+@asynccontextmanager
+async def mathlib_project(root: Path, built: Path) -> AsyncGenerator[Project]:
+    on_mathlib(root, built, "")
+    async with open_project(Location.find(root), load(root, {}, say), say) as opened:
+        yield opened.project
+
+
 async def queries(folder: Path, options: argparse.Namespace) -> None:
     (file := folder / "Empty.lean").write_text("example : True := trivial\n", encoding="utf-8")
     async with open_project(Location.find(file), load(folder, {}, say), say) as opened:
         project = opened.project
-        warm = await recall(project, CORE_QUERIES)
+        warm = await both_ways(project, CORE_QUERIES)
         for query in OTHER_KINDS:
             names, seconds = await timed(project, query)
             print(f"{query}: {seconds * 1000:.0f} ms, {', '.join(names[:3])}")
@@ -75,6 +98,5 @@ async def queries(folder: Path, options: argparse.Namespace) -> None:
     if not options.mathlib:
         print("the queries on Mathlib are skipped: they need --mathlib")
         return
-    on_mathlib(root := folder / "mathlib", options.mathlib, "")
-    async with open_project(Location.find(root), load(root, {}, say), say) as opened:
-        await recall(opened.project, MATHLIB_QUERIES)
+    async with mathlib_project(folder / "mathlib", options.mathlib) as project:
+        await both_ways(project, MATHLIB_QUERIES)

@@ -1,6 +1,5 @@
-"""A declaration that a library search found."""
+"""What a library search found."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -13,12 +12,28 @@ class Hit:
     doc: str = ""
     # Whether it is the project's own.
     own: bool = False
+    # In a search from a goal, how Lean can use it there, such as `apply Nat.le_trans`.
+    tactic: str = ""
 
     @property
     def text(self) -> str:
         summary = " ".join(self.doc.split())
-        return f"{self.statement}\n  -- {self.module}{f': {summary}' if summary else ''}"
+        place = f"{self.statement}\n  -- {self.module}{f': {summary}' if summary else ''}"
+        return f"{place}\n  -- {self.tactic}" if self.tactic else place
 
 
-def listed(hits: Iterable[Hit]) -> str:
-    return "\n\n".join(hit.text for hit in hits) or "Nothing was found."
+@dataclass(frozen=True)
+class Findings:
+    hits: list[Hit]
+    # The names in the query that do not exist.
+    unknown: tuple[str, ...] = ()
+    # What has to be said before the hits: that a name does not exist, or is deprecated.
+    note: str = ""
+
+    @property
+    def heading(self) -> str:
+        return self.note or ("" if self.hits else "Nothing was found.")
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(filter(None, [self.heading, *(hit.text for hit in self.hits)]))

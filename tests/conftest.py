@@ -26,6 +26,8 @@ hypothesis_settings.load_profile("seeded")
 for _name in list(os.environ):
     if _name.startswith(("ANTHROPIC_", "CLAUDE", "OPENAI_", "FORMALIZE_")) and _name != "FORMALIZE_CACHE":
         del os.environ[_name]
+# Only the tests of the embedding model may download it.
+os.environ["FORMALIZE_EMBEDDING_MODEL"] = "none"
 # The suite starts the command hundreds of times.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
@@ -106,7 +108,7 @@ def opened(project):
     @contextlib.asynccontextmanager
     async def loaded(path=".", **settings):
         async with open_project(
-            Location.find(project.root / path), Settings(**settings), lambda _: None
+            Location.find(project.root / path), Settings(embedding_model="none", **settings), lambda _: None
         ) as found:
             yield Loaded(found)
 

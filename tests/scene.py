@@ -22,7 +22,7 @@ from formalize.core.attempt import Attempt, Outcome, Rung, Trace
 from formalize.core.audit import Audit, Definition, Forbidden, Judgement, Step
 from formalize.core.board import Activity, Card, Phase, Run
 from formalize.core.budget import Spend
-from formalize.core.hit import Hit
+from formalize.core.hit import Findings, Hit
 from formalize.core.node import Hole, Node, Policy, Status
 from formalize.core.note import Note, NoteKind
 from formalize.core.patch import unified
@@ -121,7 +121,9 @@ ANSWERS = {
     Assume: Change(
         "Breaks 1 node: run_compile\nThe counterexample is gone.", ASSUMED, True, broken=("run_compile",)
     ),
-    FindDeclarations: [Hit("", "", "Init", "theorem List.length_drop : (drop i l).length = l.length - i")],
+    FindDeclarations: Findings(
+        [Hit("", "", "Init", "theorem List.length_drop : (drop i l).length = l.length - i")]
+    ),
 }
 
 

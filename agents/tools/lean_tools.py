@@ -68,8 +68,8 @@ class Lookup(Arguments):
 
 
 class Search(Arguments):
-    """Searches the project and its libraries, imported or not. A query is a part of a name (`length_map`), a
-    type pattern (`List.length (List.map _ _)`, `_ ∣ _ → _ ∣ _`), or plain language."""
+    """Searches the project and its libraries, imported or not. A query is a part of a name (`length_map`),
+    plain language, or Loogle's syntax (`List.length (List.map _ _)`, `Nat.gcd, "comm"`, `⊢ _ ∣ _ → _ ∣ _`)."""
 
     query: str
     limit: int = Field(10, ge=1, le=30)
@@ -233,18 +233,17 @@ class LeanTools:
 
     async def search(self, arguments: Search) -> str:
         try:
-            hits = await self.link.call(FindInLibrary(arguments.query, arguments.limit))
+            found = await self.link.call(FindInLibrary(arguments.query, arguments.limit))
         except (Failure, Undecided) as error:
             raise Refused(f"The search failed: {error}") from None
         shown: list[str] = []
-        for hit, known in zip(hits, await self._known([hit.name for hit in hits]), strict=True):
+        for hit, known in zip(found.hits, await self._known([hit.name for hit in found.hits]), strict=True):
             lack = "not available at this place" if hit.own else "not imported; see `propose_import`"
             shown.append(clip(hit.text, 1000) + ("" if known else f" ({lack})"))
         if not shown:
-            return f"No declaration matches `{arguments.query}`."
-        return "\n\n".join(
-            [f"The nearest to `{arguments.query}`. If none fits, the library may lack it.", *shown]
-        )
+            return found.note or f"No declaration matches `{arguments.query}`."
+        heading = found.note or f"The nearest to `{arguments.query}`. If none fits, the library may lack it."
+        return "\n\n".join([heading, *shown])
 
     async def propose_import(self, arguments: ProposeImport) -> str:
         await self.link.call(RequestImport(arguments.module, arguments.reason))

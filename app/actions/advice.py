@@ -5,10 +5,10 @@ import re
 from ...core.agenda import Task
 from ...core.attempt import OPERATOR, Outcome, Rung
 from ...core.errors import Refused
-from ...core.hit import Hit
+from ...core.hit import Findings
+from ...core.node import Status
 from ...core.note import Note, NoteKind
 from ...core.revision import Records, RevisionKind
-from ...lean import search as library
 from ...lean.checker.reports import covered
 from ..revisions import disproofs, statements
 from ..revisions.rewrite import Rewrite
@@ -16,7 +16,17 @@ from ..run.budget import CommandBudget
 from ..run.jobs import Assignment
 from ..run.supervisor import Supervisor
 from .answers import QUESTION
-from .requests import Consult, FindDeclarations, GiveHint, Response, Suggest, Suggestions, Weigh, Weighed
+from .requests import (
+    Consult,
+    FindDeclarations,
+    FindForGoal,
+    GiveHint,
+    Response,
+    Suggest,
+    Suggestions,
+    Weigh,
+    Weighed,
+)
 
 MAX_HINT_CHARACTERS = 50_000
 MOST_GUESSES = 6
@@ -101,7 +111,14 @@ async def weigh(supervisor: Supervisor, asked: Weigh) -> Weighed:
     return Weighed(binder, bool(await disproofs.counterexamples(project, rewrite.after, [name], urgent=True)))
 
 
-async def search(supervisor: Supervisor, asked: FindDeclarations) -> list[Hit]:
-    return await library.search(
-        supervisor.project.workspace, supervisor.project.snapshot, asked.query, asked.limit
-    )
+async def search(supervisor: Supervisor, asked: FindDeclarations) -> Findings:
+    return await supervisor.project.search(asked.query, asked.limit)
+
+
+async def search_from_goal(supervisor: Supervisor, asked: FindForGoal) -> Findings:
+    from ...lean.search import search_goal
+
+    project, standings = supervisor.project, supervisor.situation().standings
+    name = project.resolve(asked.node)
+    refuted = {each for each in project.snapshot.earlier(name) if standings[each].status == Status.REFUTED}
+    return await search_goal(project.workspace, project.snapshot, name, asked.hole, asked.limit, refuted)

@@ -36,6 +36,7 @@ HANDLERS: dict[type, Callable[[Supervisor, Any], Awaitable[Any]]] = {
     requests.Suggest: advice.suggest,
     requests.Weigh: advice.weigh,
     requests.FindDeclarations: advice.search,
+    requests.FindForGoal: advice.search_from_goal,
     requests.Retry: control.retry,
     requests.Cancel: control.cancel,
     requests.Pause: control.pause,

@@ -5,7 +5,7 @@ from typing import Any, Literal, Self, TypeVar
 
 from ...core.budget import CommandLimits
 from ...core.calls import Answer, Call
-from ...core.hit import Hit
+from ...core.hit import Findings
 from ...core.paper import Paper
 
 
@@ -273,10 +273,19 @@ class RunAudit(Action[bool]):
 
 
 @dataclass(frozen=True)
-class FindDeclarations(Action[list[Hit]]):
-    """Finds declarations by a part of their name, by a type pattern or by meaning."""
+class FindDeclarations(Action[Findings]):
+    """Finds declarations by a part of their name, in Loogle's syntax or by meaning."""
 
     query: str
+    limit: int = 10
+
+
+@dataclass(frozen=True)
+class FindForGoal(Action[Findings]):
+    """Finds theorems that Lean can use at a node's hole, which is counted from 1."""
+
+    node: str
+    hole: int = 1
     limit: int = 10
 
 

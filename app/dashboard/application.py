@@ -116,7 +116,9 @@ class Dashboard(Frame):
         return self._open(AuditScreen())
 
     def do_search(self) -> object:
-        return self.push_screen(SearchDialog())
+        selected = next(screen.selected for screen in self.screen_stack if isinstance(screen, Overview))
+        card = self.feed.cards.get(selected)
+        return self.push_screen(SearchDialog(card.node if card else None))
 
     def do_help(self) -> object:
         return self.push_screen(Help())

@@ -82,6 +82,7 @@ TABLE: dict[str, tuple[KeyCommand, ...]] = {
         KeyCommand(
             "repair", "ctrl+r", "repair callers", "Repair the callers that a hypothesis breaks, or do not"
         ),
+        KeyCommand("from_goal", "ctrl+g", "from goal", "Search the library from the selected node's goal"),
         KeyCommand("yes", "y", "yes", "Answer yes"),
         KeyCommand("no", "n", "no", "Answer no"),
     ),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ...core.blueprint import Blueprint, resolve
 from ...core.errors import Problem
+from ...core.hit import Findings
 from ...core.paper import Guide
 from ...core.standings import Standing, Standings
 from ...lean.checker.requests import CheckerClient
@@ -66,6 +67,11 @@ class Project:
 
     def resolve(self, text: str) -> str:
         return resolve(text, self.blueprint.nodes)
+
+    async def search(self, query: str, limit: int = 10) -> Findings:
+        from ...lean.search import search
+
+        return await search(self.workspace, self.snapshot, query, limit, self.settings.embedding_model)
 
     def client(self, name: str, snapshot: Snapshot | None = None, urgent: bool = False) -> CheckerClient:
         """For the node in `snapshot`, or wherever it is by then."""

@@ -31,6 +31,7 @@ USERS_ALONE = (
     "allow_axioms",
     "allow_native",
     "keys",
+    "embedding_model",
 )
 # It may lower these, and not raise them.
 CAPS = ("budget", "lifetime_budget", "token_limit")
@@ -84,6 +85,8 @@ class Settings(BaseModel):
     allow_native: bool = False
     refuse_axioms: list[str] = []
     unsandboxed: bool = False
+    # What ranks plain-language searches: `auto`, `none` or a folder.
+    embedding_model: Name = "auto"
     theme: str = "dark"
     keys: dict[str, str] = {}
 

@@ -9,13 +9,12 @@ from ...core.attempt import Attempt, Outcome, Trace
 from ...core.budget import Payer
 from ...core.calls import Answer, Call, Handlers
 from ...core.errors import Refused
-from ...core.hit import Hit
+from ...core.hit import Findings
 from ...core.node import Node
 from ...core.note import Note, NoteKind
 from ...core.proposal import ProposalKind
 from ...core.revision import RevisionKind
 from ...core.text import clip
-from ...lean import search as library
 from ...lean.checker.requests import CheckerClient, CommandRequest
 from ...lean.proving.candidates import CandidateChecker
 from ...lean.runtime.program import Undecided
@@ -77,11 +76,13 @@ class AttemptService:
     async def _slow_down(self, call: protocol.SlowDown) -> None:
         self._owners.budget.slow_down(call.seconds)
 
-    async def _search(self, call: protocol.FindInLibrary) -> list[Hit]:
-        return await library.search(self.project.workspace, self.project.snapshot, call.query, call.limit)
+    async def _search(self, call: protocol.FindInLibrary) -> Findings:
+        return await self.project.search(call.query, call.limit)
 
     async def _nearest(self, call: protocol.FindNearest) -> list[tuple[str, str]]:
-        return await library.nearest_names(self.project.workspace, self.project.snapshot, call.name)
+        from ...lean.search import nearest_names
+
+        return await nearest_names(self.project.workspace, self.project.snapshot, call.name)
 
 
 class ProverService(AttemptService):

@@ -96,7 +96,7 @@ class FindUnknown(LeanRequest[NameList]):
 
 @dataclass(frozen=True, kw_only=True)
 class MatchOwn(LeanRequest[NameList]):
-    """Asks which of the project's statements fit a type pattern."""
+    """Asks which of the project's statements fit a query in Loogle's syntax."""
 
     op = "matches"
     stops_itself = True

@@ -209,3 +209,36 @@ class StateLeads(HoleRequest[Leads]):
 
     op = "leads"
     name: str
+
+
+@dataclass(frozen=True)
+class GoalDescription:
+    # The constants and numerals that a reader sees in its target, and in its context.
+    target: list[str]
+    given: list[str]
+    # The goal as one term, printed in full, and its universes.
+    statement: str
+    levels: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DescribeGoal(HoleRequest[GoalDescription]):
+    """Asks what the hole's goal is about."""
+
+    op = "goal"
+    searches = False
+
+
+@dataclass(frozen=True)
+class Tactics:
+    # For each theorem, the tactic that takes it at the goal: "" if none does, and None if it is unknown there.
+    tactics: list[str | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitToGoal(HoleRequest[Tactics]):
+    """Asks how theorems bear on the hole's goal."""
+
+    op = "tactics"
+    searches = False
+    names: list[str]

@@ -1,5 +1,10 @@
-"""Search over the project and its libraries: by a part of a name, by a type pattern, or by meaning."""
+"""Search over the project and its libraries: by name, in Loogle's syntax, in plain language, or from a goal.
 
-from .query import nearest_names, search
+It loads NumPy, so other parts import it only when they search.
+"""
 
-__all__ = ["nearest_names", "search"]
+from .goal import search_goal
+from .names import nearest_names
+from .query import search
+
+__all__ = ["nearest_names", "search", "search_goal"]

@@ -1,30 +1,44 @@
 """Declarations in SQLite, to be found by their names, their words and the constants that they mention."""
 
-import difflib
 import math
+import re
 import sqlite3
 import threading
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args
 
-from .ranking import IndexEntry, score
-from .words import Concept, constant_words, words
+import numpy as np
+from numpy.typing import NDArray
 
+from .words import name_words, statement_words, words
+
+# Each is an FTS5 table of words. `mentions` and `shows` have constants: all of a statement's, and the visible ones.
+Field = Literal["name", "namespace", "conclusion", "given", "summary", "details", "title", "topic"]
+Table = Field | Literal["mentions", "shows"]
+FIELDS: tuple[Field, ...] = get_args(Field)
+# Declarations by their numbers, and a value for each declaration.
+Numbers, Values = NDArray[np.intp], NDArray[np.float32]
 _SCHEMA = """
-create table entry (name text, module text, kind text, size integer, about text, doc text);
-create virtual table spoken using fts5(name, about, doc, content='');
-create virtual table spoken_counts using fts5vocab(spoken, row);
-create virtual table mentions using fts5(constants, content='', detail=none);
-create table constant (name text primary key, uses integer) without rowid;
-"""
-_ENTRY = """select name, module, kind, size, about, doc,
-    coalesce((select uses from constant where name = substr(entry.name, 1, instr(entry.name, '.') - 1)), -1)
-    from entry"""
-# How many of FTS5's best are ranked again.
-SHORTLIST = 600
+pragma journal_mode = off;
+create table entry (name text, module text, kind text, doc text, title text, given text, conclusion text);
+create table trait (name text, value blob);
+""" + "".join(
+    f"create virtual table {table} using fts5(words, content='', columnsize=0, detail={detail});"
+    for table, detail in (dict.fromkeys(FIELDS, "full") | {"mentions": "none", "shows": "none"}).items()
+)
+# Words of names and statements that a query seldom has a word for.
+GRAMMAR = frozenset(words("eq of iff is self left right mem forall and exists on to"))
+# The workings of tactics and of Lean itself, by module or by name.
+_INTERNAL = re.compile(
+    r"(^|\.)(Lean|Tactic|Meta|Internal|Impl|Simproc|Grind|Omega|Aesop|Qq|Linter|Util|ProofWidgets|Plausible|Raw)(\.|$)"
+)
+# More modules than this that use a declaration say no more about it.
+MOST_USES = 100
+_BOLD = re.compile(r"\*\*(.+?)\*\*", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -33,31 +47,50 @@ class Row:
     module: str
     kind: str
     doc: str
+    # All that its statement mentions. Then what a reader sees in its hypotheses and its conclusion, in prefix order.
     constants: Sequence[str]
-    # A measure of how long the statement is.
-    size: int
+    given: Sequence[str]
+    conclusion: Sequence[str]
+    # What the library calls it or says of it elsewhere, and the headings that it stands under.
+    title: str = ""
+    topic: str = ""
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    module: str
+    kind: str
+    # The first paragraph.
+    doc: str = ""
+    title: str = ""
+    given: str = ""
+    conclusion: str = ""
 
 
 def _token(constant: str) -> str:
     return constant.encode().hex()
 
 
-def _likeness(a: str, b: str) -> float:
-    return difflib.SequenceMatcher(None, a, b).ratio()
+def _said(found: Iterable[str]) -> int:
+    return len(set(found) - GRAMMAR)
 
 
 class Index:
+    """A declaration's number is its place in the order of adding."""
+
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
         # A query runs in a thread, which can outlive a task that is cancelled.
         self._reading = threading.Lock()
-        self._uses = Counter[str]()
+        self._names: list[str] = []
+        self._traits = defaultdict[str, list[float]](list)
 
     @classmethod
     def create(cls, file: Path | None) -> "Index":
         """An empty one, in memory if there is no file."""
         database = sqlite3.connect(file or ":memory:", check_same_thread=False)
-        database.executescript(f"pragma journal_mode = off; {_SCHEMA}")
+        database.executescript(_SCHEMA)
         return cls(database)
 
     @classmethod
@@ -75,82 +108,126 @@ class Index:
     def add(self, rows: Iterable[Row]) -> None:
         run = self._database.execute
         for row in rows:
-            about = " ".join(dict.fromkeys(word for name in row.constants for word in constant_words(name)))
-            doc = row.doc.strip().partition("\n\n")[0][:400]
-            values = row.name, row.module, row.kind, row.size, about, doc
-            number = run("insert into entry values (?, ?, ?, ?, ?, ?)", values).lastrowid
-            spoken = number, " ".join(words(row.name)), about, " ".join(words(doc))
-            run("insert into spoken (rowid, name, about, doc) values (?, ?, ?, ?)", spoken)
-            tokens = " ".join(map(_token, row.constants))
-            run("insert into mentions (rowid, constants) values (?, ?)", (number, tokens))
-            self._uses.update(row.constants)
+            number = len(self._names)
+            namespace, _, last = row.name.rpartition(".")
+            summary, _, details = row.doc.strip().partition("\n\n")
+            title = "\n".join([*_BOLD.findall(row.doc), row.title]).replace("Alias", "").strip()
+            texts: dict[Table, Sequence[str]] = {
+                "name": name_words(last),
+                "namespace": name_words(namespace),
+                "conclusion": statement_words(row.conclusion),
+                "given": statement_words(row.given),
+                "summary": words(summary),
+                "details": words(details),
+                "title": words(title),
+                "topic": name_words(row.topic),
+                "mentions": [*map(_token, row.constants)],
+                "shows": [*map(_token, row.conclusion)],
+            }
+            sides = " ".join(row.given), " ".join(row.conclusion)
+            run(
+                "insert into entry (rowid, name, module, kind, doc, title, given, conclusion) values (?,?,?,?,?,?,?,?)",
+                (number, row.name, row.module, row.kind, summary[:400], title[:400], *sides),
+            )
+            for table, text in texts.items():
+                if text:
+                    run(f"insert into {table} (rowid, words) values (?, ?)", (number, " ".join(text)))
+            traits = {
+                "theorem": row.kind == "theorem",
+                "instance": row.kind == "instance",
+                "internal": bool(_INTERNAL.search(row.name) or _INTERNAL.search(row.module)),
+                "std": row.module.startswith("Std."),
+                "primed": last.endswith("'"),
+                "alias": summary.startswith("**Alias**"),
+                "summary_length": math.log1p(len(texts["summary"])),
+                "size": math.log1p(len(row.given) + len(row.conclusion)),
+                "name_length": len(row.name),
+                "shown": len(set(row.conclusion)),
+                **{
+                    f"{field}_words": _said(texts[field])
+                    for field in ("name", "namespace", "conclusion", "given")
+                },
+            }
+            for trait, value in traits.items():
+                self._traits[trait].append(value)
+            self._names.append(row.name)
 
-    def finish(self) -> None:
-        self._database.executemany("insert into constant values (?, ?)", self._uses.items())
+    def finish(self, uses: Mapping[str, int]) -> None:
+        """`uses` says how many modules use each declaration."""
+        known = set(self._names)
+        roots = [name.partition(".")[0] if "." in name else "" for name in self._names]
+        self._traits |= {
+            "uses": [math.log1p(min(uses.get(name, 0), MOST_USES)) for name in self._names],
+            "root": [not root for root in roots],
+            # A theorem about a common type is likelier than one about a rare type.
+            "fame": [
+                math.log1p(min(uses.get(root, 0), 10 * MOST_USES)) if root in known else 0 for root in roots
+            ],
+        }
+        blobs = ((name, np.array(values, np.float32).tobytes()) for name, values in self._traits.items())
+        self._database.executemany("insert into trait values (?, ?)", blobs)
         self._database.execute("create index by_name on entry (name)")
         self._database.commit()
 
-    def _entries(self, clause: str, *values: object) -> list[IndexEntry]:
-        return [IndexEntry(*row) for row in self._rows(f"{_ENTRY} {clause}", values)]
+    @cached_property
+    def traits(self) -> dict[str, Values]:
+        """What is known of each declaration, apart from any query."""
+        stored = {name: np.frombuffer(blob, np.float32) for name, blob in self._rows("select * from trait")}
+        # An empty index has stored none.
+        return (
+            stored
+            if self._rows("select 1 from entry limit 1")
+            else defaultdict(lambda: np.zeros(0, np.float32))
+        )
 
-    def named(self, names: Iterable[str]) -> list[IndexEntry]:
-        return [entry for name in names for entry in self._entries("where name = ? limit 1", name)]
+    def __len__(self) -> int:
+        return len(self.traits["uses"])
 
-    def containing(self, fragment: str) -> list[IndexEntry]:
+    def _numbers(self, source: str, *values: object) -> Numbers:
+        ((listed,),) = self._rows(f"select group_concat(rowid) from {source}", values)
+        return np.fromstring(listed or "", np.intp, sep=",")
+
+    def _matching(self, table: Table, match: str) -> Numbers:
+        return self._numbers(f"{table} where {table} match ?", match)
+
+    def saying(self, field: Field, phrase: Sequence[str], start: bool = False) -> Numbers:
+        """Those that have the words in a row. The last may be just the `start` of one."""
+        return self._matching(field, '"{}"{}'.format(" ".join(phrase).replace('"', '""'), "*" * start))
+
+    def mentioning(self, constants: Iterable[str]) -> Numbers:
+        """Those whose statements mention all the constants."""
+        tokens = " ".join(map(_token, constants))
+        return self._matching("mentions", tokens) if tokens else np.arange(len(self))
+
+    def showing(self, constant: str) -> Numbers:
+        """Those in whose conclusion a reader sees the constant."""
+        return self._matching("shows", _token(constant))
+
+    def containing(self, fragment: str) -> Numbers:
         """Those with the fragment in their name, in either case."""
-        literal = fragment.replace("\\", "\\\\").replace("%", "\\%").replace("_", "\\_")
-        shortest = (
-            "select rowid from entry indexed by by_name where name like ? escape '\\' order by length(name)"
-        )
-        return self._entries(f"where rowid in ({shortest} limit {SHORTLIST})", f"%{literal}%")
+        return self._like(f"%{_literal(fragment)}%")
 
-    def mentioning(self, constants: Iterable[str], most: int) -> list[str]:
-        """The names of those whose statements mention all the constants, simplest first."""
-        found = self._rows(
-            "select name from entry where rowid in (select rowid from mentions where mentions match ?) "
-            "order by size + length(name) / 2, name limit ?",
-            (" ".join(map(_token, constants)), most),
-        )
-        return [name for (name,) in found]
+    def ending(self, parts: str) -> Numbers:
+        """Those whose names end with these whole parts, in either case."""
+        return np.union1d(self._like(_literal(parts)), self._like(f"%.{_literal(parts)}"))
 
-    def _best(self, match: str) -> list[IndexEntry]:
-        ranked = "select rowid from spoken where spoken match ? order by bm25(spoken, 6, 1, 1)"
-        return self._entries(f"where rowid in ({ranked} limit {SHORTLIST})", match)
+    def _like(self, pattern: str) -> Numbers:
+        return self._numbers("entry indexed by by_name where name like ? escape '\\'", pattern)
 
-    def rarity(self, word: str) -> float:
-        total = self._rows("select coalesce(max(rowid), 0) from entry")[0][0]
-        uses = sum(count for (count,) in self._rows("select doc from spoken_counts where term = ?", (word,)))
-        return math.log((total + 1) / (uses + 20) + 1)
+    def names(self, numbers: Numbers) -> list[str]:
+        found = "select name from json_each(?) as wanted join entry on entry.rowid = wanted.value order by wanted.key"
+        return [name for (name,) in self._rows(found, (str(numbers.tolist()),))]
 
-    def about(
-        self, concepts: Sequence[Concept], rarities: dict[str, float]
-    ) -> list[tuple[float, IndexEntry]]:
-        spellings = dict.fromkeys(word for concept in concepts for word in concept.spellings)
-        if not spellings:
-            return []
-        found = self._best(any_word := " OR ".join(f'"{word}"' for word in spellings))
-        # BM25 favours rare words, and the best-known lemmas have short names of common ones.
-        rows = self._rows(
-            "select rowid, name from entry where length(name) < 28 and rowid in "
-            "(select rowid from spoken where spoken match ?)",
-            (f"name: ({any_word})",),
-        )
-        plain = [n for n, name in rows if all(word in spellings for word in words(name.rpartition(".")[2]))]
-        found += self._entries(f"where rowid in ({', '.join(map(str, plain[: 4 * SHORTLIST]))})")
-        return [(score(entry, concepts, rarities), entry) for entry in dict.fromkeys(found)]
+    def entries(self, numbers: Numbers) -> list[Entry]:
+        return [Entry(*self._rows("select * from entry where rowid = ?", (n,))[0]) for n in numbers.tolist()]
 
-    def resembling(self, name: str) -> list[tuple[float, IndexEntry]]:
-        """Scored from 0 to 1. A name may be given without its namespace, misspelt, or with its words out of order."""
-        parts, (namespace, _, last) = words(name), name.rpartition(".")
-        if not parts:
-            return []
-        beginnings = " OR ".join(dict.fromkeys(f'"{word[:n]}"*' for word in parts for n in (3, len(word))))
-        scored: list[tuple[float, IndexEntry]] = []
-        for entry in dict.fromkeys(
-            [*self._best(f"name: ({beginnings})"), *self.containing(last[:-1] or last)]
-        ):
-            scope, _, ending = entry.name.rpartition(".")
-            shuffled = _likeness(" ".join(sorted(words(last))), " ".join(sorted(words(ending))))
-            likeness = max(_likeness(last, ending), 0.95 * shuffled)
-            scored.append((0.75 * likeness + 0.25 * _likeness(namespace, scope), entry))
-        return scored
+    def named(self, names: Iterable[str]) -> list[Entry]:
+        return [
+            Entry(*row)
+            for name in names
+            for row in self._rows("select * from entry where name = ? limit 1", (name,))
+        ]
+
+
+def _literal(text: str) -> str:
+    return re.sub(r"[\\%_]", r"\\\g<0>", text)

@@ -1,23 +1,25 @@
-"""A workspace's library: its index in the user's cache, and its librarian."""
+"""A workspace's library: its index in the user's cache, its librarian, and the embedding model."""
 
 import asyncio
 import json
 import time
+from collections import Counter
 from pathlib import Path
 
 from ...core.text import counted, digest
 from ..project.workspace import Workspace
 from ..runtime.executables import PROGRAMS
 from ..runtime.install import cache_folder, filling
-from .index import Index, Row
+from . import catalogue, embedding, prose
+from .index import Index
 from .librarian import Librarian, built_modules
 from .requests import ListDeclarations
 
 _BATCH = 25
 # What decides the index's content.
 _RECIPE = (
-    PROGRAMS / "Formalize" / "Library" / "Main.lean",
-    *(Path(__file__).with_name(name) for name in ("index.py", "words.py")),
+    PROGRAMS / "Formalize" / "Library" / "Catalogue.lean",
+    *(Path(__file__).with_name(name) for name in ("catalogue.py", "index.py", "prose.py", "words.py")),
 )
 
 
@@ -30,20 +32,22 @@ async def _build(file: Path, librarian: Librarian, workspace: Workspace) -> None
     if left_out := sorted(offered - set(modules)):
         say(f"  Left out, since they cannot be imported with the rest: {', '.join(left_out[:8])}")
     file.unlink(missing_ok=True)
-    index, told = Index.create(file), time.monotonic()
+    titles = await asyncio.to_thread(prose.titles, set(workspace.graph.dependencies.source_path))
+    index, uses, told = Index.create(file), Counter[str](), time.monotonic()
     try:
         for start in range(0, len(modules), _BATCH):
             batch = modules[start : start + _BATCH]
             found = (
                 await librarian.ask(ListDeclarations(names=batch, seconds=workspace.limits.read_seconds))
             ).modules
-            for module, rows in zip(batch, found, strict=True):
-                index.add(Row(row[0], module, *row[1:]) for row in rows)
+            for module, content in zip(batch, found, strict=True):
+                index.add(catalogue.rows(module, content, titles))
+                uses.update(content.used)
                 await asyncio.sleep(0)
             if time.monotonic() > told + 5:
                 say(f"  {start + len(batch):,} of {len(modules):,} modules")
                 told = time.monotonic()
-        index.finish()
+        index.finish(uses)
     finally:
         index.close()
     file.with_name("modules.json").write_text(json.dumps(modules), encoding="utf-8")
@@ -54,6 +58,13 @@ class Library:
         self._workspace, self._opening = workspace, asyncio.Lock()
         self._open: tuple[Index, Librarian] | None = None
         self._dependencies = workspace.graph.dependencies
+        self._embedders: dict[str, asyncio.Task[embedding.Embedder | None]] = {}
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> "Library":
+        if not isinstance(library := workspace.attached.get("library"), Library):
+            library = workspace.attached["library"] = cls(workspace)
+        return library
 
     async def open(self) -> tuple[Index, Librarian]:
         """Builds the index, if this toolchain with these dependencies has none yet."""
@@ -61,7 +72,7 @@ class Library:
         async with self._opening:
             if self._open and self._dependencies.lean_path == workspace.graph.dependencies.lean_path:
                 return self._open
-            await self.close()
+            await self._close_index()
             self._dependencies = workspace.graph.dependencies
             modules, key = await asyncio.to_thread(built_modules, workspace)
             folder = cache_folder() / "search" / digest(key, [file.read_bytes() for file in _RECIPE])
@@ -77,8 +88,20 @@ class Library:
             self._open = Index.read(folder / "index.db"), librarian
             return self._open
 
-    async def close(self) -> None:
+    async def embedder(self, setting: str) -> embedding.Embedder | None:
+        if setting not in self._embedders:
+            self._embedders[setting] = asyncio.create_task(
+                embedding.load(setting, self._workspace.launcher.say)
+            )
+        return await asyncio.shield(self._embedders[setting])
+
+    async def _close_index(self) -> None:
         opened, self._open = self._open, None
         if opened:
             opened[0].close()
             await opened[1].close()
+
+    async def close(self) -> None:
+        for task in self._embedders.values():
+            task.cancel()
+        await self._close_index()

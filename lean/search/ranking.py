@@ -1,68 +1,83 @@
-"""How well a declaration answers a query. A name is read as a summary of its statement."""
+"""Orders declarations for a plain-language query, by weighted sums of their features.
 
-import math
+Every declaration gets a rough score, and the best of them a finer one. `./run bench weights` fits the weights.
+"""
+
+import tomllib
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
 
-from .words import Concept, words
+import numpy as np
 
-# What a word is worth in a statement or a docstring, where it is 1 in the name.
-IN_STATEMENT, IN_DOCSTRING = 0.45, 0.45
-# What it costs for a name to have a word that the query does not ask for.
-UNASKED, UNASKED_NAMESPACE = 1.6, 0.6
-_GRAMMAR = frozenset(words("eq of iff is self left right"))
+from .embedding import Embedder
+from .features import Occurrences, close_features
+from .glossary import Question
+from .index import Entry, Index, Numbers, Values
 
-
-@dataclass(frozen=True)
-class IndexEntry:
-    name: str
-    module: str
-    kind: str
-    size: int
-    # The words of the constants in its statement.
-    about: str
-    doc: str
-    # How many statements mention its outermost namespace, or -1 if that is no constant.
-    fame: int
-
-
-def _standing(entry: IndexEntry) -> float:
-    """Apart from any query: a theorem about a common type is likelier than an implementation's detail."""
-    fame = math.log(entry.fame + 2) if entry.fame >= 0 else 2 if "." in entry.name else 8
-    internal = entry.name.startswith("Lean.") or ".Internal." in entry.name
-    return 0.3 * fame + {"theorem": 1.0, "instance": -2.0}.get(entry.kind, 0) - 3 * internal - entry.size / 50
+WEIGHTS = Path(__file__).with_name("weights.toml")
+SHORTLIST = 80
+# What is added for the project's own, and taken off for each better hit of the same name in another namespace.
+OWN_BONUS, NAMESAKE_COST = 3.0, 0.5
+_STANDING = {
+    "uses": 0.8,
+    "fame": 0.3,
+    "root": 1.8,
+    "theorem": 1.0,
+    "instance": -2.0,
+    "internal": -4.0,
+    "std": -1.0,
+}
 
 
-def score(entry: IndexEntry, concepts: Sequence[Concept], rarities: dict[str, float]) -> float:
-    namespace, _, last = entry.name.rpartition(".")
-    own, outer = Counter(words(last)), words(namespace)
-    about, doc = set(entry.about.split()), set(words(entry.doc))
-    total, asked = _standing(entry), set[str]()
-    for concept, count in Counter(concepts).items():
-        weight = min(rarities[concept.spellings[0]], 5) * (0.35 if concept.faint else 1)
-        named = [word for word in concept.spellings if word in own or word in outer]
-        if named:
-            total += weight * (1 + 0.3 * (count > 1 and own[named[0]] > 1))
-            asked.update(named[:count])
-        elif "self" in concept.spellings and max(own.values(), default=0) > 1:
-            # `reverse_reverse` does a thing twice.
-            total += weight
-        else:
-            stated, told = (any(word in place for word in concept.spellings) for place in (about, doc))
-            total += weight * min(0.7, IN_STATEMENT * stated + IN_DOCSTRING * told)
-    for word, count in own.items():
-        cost = 0.4 * UNASKED if word in _GRAMMAR else UNASKED
-        total -= cost * (0.3 * (count - 1) if word in asked else count)
-    return total - UNASKED_NAMESPACE * sum(word not in asked for word in outer)
+@cache
+def weights() -> dict[str, dict[str, float]]:
+    return tomllib.loads(WEIGHTS.read_text(encoding="utf-8"))
 
 
-def name_order(entry: IndexEntry, fragment: str, own: bool) -> tuple[float, ...]:
-    """Sorts those that contain the fragment: the whole name first, then whole parts, the project's, the shortest."""
-    return (
-        entry.name != fragment,
-        not f".{entry.name}".endswith(f".{fragment}"),
-        fragment not in entry.name,
-        not own,
-        len(entry.name) / 4 - _standing(entry),
-    )
+def weighted(features: Mapping[str, Values], weights: Mapping[str, float]) -> Values:
+    total = np.zeros_like(features["uses"])
+    for name, weight in weights.items():
+        total += weight * features[name]
+    return total
+
+
+def standing(index: Index) -> Values:
+    """How likely each declaration is to be wanted, apart from any query."""
+    return weighted(index.traits, _STANDING)
+
+
+def best(scores: Values, count: int) -> Numbers:
+    """The places of the highest scores, highest first."""
+    chosen = np.argpartition(-scores, count)[:count] if count < len(scores) else np.arange(len(scores))
+    return chosen[np.lexsort((chosen, -scores[chosen]))]
+
+
+def shortlist(features: Mapping[str, Values], rough: Mapping[str, float], count: int) -> Numbers:
+    numbers = np.flatnonzero(features["anywhere"])
+    return numbers[best(weighted(features, rough)[numbers], count)]
+
+
+def ranked(
+    library: Index, project: Index, question: Question, embedder: Embedder | None, limit: int
+) -> list[Entry]:
+    if not question.terms:
+        return []
+    theirs, own = Occurrences(library, question), Occurrences(project, question)
+    shares = theirs.shares()
+    scores: dict[Entry, float] = {}
+    for occurrences, count, bonus in ((own, max(limit, 20), OWN_BONUS), (theirs, max(limit, SHORTLIST), 0)):
+        rough = occurrences.features(shares)
+        entries = occurrences.index.entries(numbers := shortlist(rough, weights()["rough"], count))
+        features = {name: value[numbers] for name, value in rough.items()} | close_features(question, entries)
+        if embedder:
+            features["nearness"] = embedder.nearness(question.text, entries)
+        if entries:
+            fine = weighted(features, weights()["embedded" if embedder else "fine"]) + bonus
+            scores.update(zip(entries, fine.tolist(), strict=True))
+    seen = Counter[str]()
+    for entry in sorted(scores, key=lambda entry: -scores[entry]):
+        scores[entry] -= NAMESAKE_COST * seen[last := entry.name.rpartition(".")[2].rstrip("'₀")]
+        seen[last] += 1
+    return sorted(scores, key=lambda entry: -scores[entry])[:limit]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..checker.module_requests import NameList
+from ..checker.requests import Tactics
 from ..runtime.program import Acknowledgement, LeanRequest
 
 
@@ -29,9 +30,18 @@ class ListImports(LeanRequest[ModuleImports]):
 
 
 @dataclass(frozen=True)
+class ModuleContent:
+    # Name, kind, docstring, constants, the visible ones of the hypotheses and of the conclusion, and line.
+    declarations: list[tuple[str, str, str, list[str], list[str], list[str], int]]
+    # The module's own doc comments, each with its line.
+    comments: list[tuple[int, str]]
+    # The constants of its statements and proofs.
+    used: list[str]
+
+
+@dataclass(frozen=True)
 class Catalogue:
-    # For each module, each declaration's name, kind, docstring, constants and size.
-    modules: list[list[tuple[str, str, str, list[str], int]]]
+    modules: list[ModuleContent]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +68,8 @@ class PrintStatements(LeanRequest[Statements]):
 @dataclass(frozen=True)
 class Heads:
     heads: list[str]
+    # What its name has to contain.
+    fragments: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,3 +90,37 @@ class MatchPattern(LeanRequest[NameList]):
     pattern: str
     names: list[str]
     most: int
+
+
+@dataclass(frozen=True)
+class Meaning:
+    name: str
+    kind: str
+    module: str
+    # Whether the name that was asked for is deprecated. `name` is then its successor, if it has one.
+    deprecated: bool
+
+
+@dataclass(frozen=True)
+class Meanings:
+    # None for a name that does not exist.
+    meanings: list[Meaning | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResolveNames(LeanRequest[Meanings]):
+    """Asks what names stand for, whether or not the index lists them."""
+
+    op = "meanings"
+    names: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitToStatement(LeanRequest[Tactics]):
+    """Asks how theorems bear on a goal that a checker has described."""
+
+    op = "tactics"
+    stops_itself = True
+    statement: str
+    levels: list[str]
+    names: list[str]

@@ -2,7 +2,7 @@ import Formalize.Document
 import Formalize.Gate
 import Formalize.Probe
 import Formalize.Tidy
-import Formalize.Library.Pattern
+import Formalize.Library.Goal
 import Formalize.Auto.Refute
 import Formalize.Discover.Main
 /-! The resident checker: one process for one module, which answers questions about its commands. -/
@@ -192,6 +192,8 @@ def main : IO Unit := do
     | "tidy" => tidy doc request
     | "signatures" => signatures doc request
     | "matches" => Library.ownMatches doc.project doc.final request
+    | "goal" => atHole doc request fun hole _ => Library.describeGoal hole
+    | "tactics" => atHole doc request (Library.tacticsAtHole request)
     | "auto" => atHole doc request (Auto.run doc.project request)
     | "discover" => atHole doc request (Discover.run doc.project request)
     | "refute" => atHole doc request (Auto.refute doc.project request)

@@ -1,21 +1,18 @@
-import Formalize.Library.Pattern
+import Formalize.Library.Goal
 /-! The librarian: one process that has imported every library module, and answers for the search index. -/
 namespace Formalize.Library
 open Lean Meta Elab
 
-/-- What a person wrote and may use, as opposed to what Lean generated or what is on its way out. -/
-def isListed (env : Environment) (info : ConstantInfo) : Bool :=
-  !info.name.isInternalDetail && (rangeOf? env info.name).isSome && !isNotation info && !isAuxRecursor env info.name
-    && !Linter.isDeprecated env info.name
-
-/-- One row for each declaration. Printing them all would take an hour for Mathlib, so that waits for a hit. -/
-def catalogue (env : Environment) (module : Name) : IO (Array Json) := do
-  let some index := env.getModuleIdx? module | return #[]
-  (env.header.moduleData[index.toNat]!.constants.filter (isListed env)).mapM fun info => do
-    let kind := if isInstanceCore env info.name then "instance" else Canon.kind info
-    let mentioned := info.type.getUsedConstants.filter (!isInstanceCore env ·)
-    return Json.arr #[info.name.toString, kind, (← findSimpleDocString? env info.name).getD "",
-      toJson (mentioned.map (·.toString (escape := false))), info.type.approxDepth.toNat]
+/-- What a name stands for: an export's original, the successor of what is deprecated, or else itself. -/
+def meaning? (text : String) : MetaM (Option Json) := do
+  let env ← getEnv
+  let written := readName text
+  let .ok (name :: _) ← attempt (realizeGlobalConst (mkIdent written)) | return none
+  let current := ((Linter.getDeprecatedNewName env name).bind (← getEnv).find?).getD (← getConstInfo name)
+  -- A generated theorem, such as `f.eq_1`, may not have been stated before.
+  let home := if env.contains current.name then current.name else current.name.getPrefix
+  return Json.mkObj [("name", current.name.toString), ("kind", Canon.kind current), ("module", (moduleOf env home).toString),
+    ("deprecated", Linter.isDeprecated env name)]
 
 def main : IO Unit := do
   initSearchPath (← findSysroot)
@@ -36,17 +33,22 @@ def main : IO Unit := do
     | "catalogue" => return Json.mkObj [("modules", toJson (← names.mapM (catalogue env)))]
     | "signatures" => runMeta env do
       let printed ← names.mapM fun name => do
-        let .ok signature ← attempt (PrettyPrinter.ppSignature name) | return name.toString
+        let .ok signature ← attempt (do
+          unless env.contains name do executeReservedNameAction name
+          PrettyPrinter.ppSignature name) | return name.toString
         return signature.fmt.pretty 100
       return Json.mkObj [("signatures", toJson printed)]
     | "heads" => withQuery (Command.mkState env) request fun query =>
-      return Json.mkObj [("heads", toJson (query.heads.map (·.toString (escape := false))))]
+      return Json.mkObj [("heads", toJson ((query.heads.filter (!isInstanceCore env ·)).map plainName)), ("fragments", toJson query.fragments)]
     | "matches" => withQuery (Command.mkState env) request fun query => do
       let mut found := #[]
       for name in names do
         if found.size == fieldD request "most" 10 then break
-        if ← query.fits (← getConstInfo name).type then found := found.push name.toString
+        if ← query.fits (← getConstInfo name) then found := found.push name.toString
       return Json.mkObj [("names", toJson found)]
+    | "meanings" => runMeta env do
+      return Json.mkObj [("meanings", toJson (← (← field (Array String) request "names").mapM meaning?))]
+    | "tactics" => tacticsAtStatement env request
     | _ => throw (.userError s!"unknown request {op}")
 
 end Formalize.Library
