@@ -24,7 +24,7 @@ CORE_QUERIES, MATHLIB_QUERIES = (
     Path(__file__).with_name(name) for name in ("queries.toml", "mathlib_queries.toml")
 )
 # Sets that nothing is tuned on. Their misses are not shown.
-UNSEEN = ("held_out",)
+UNSEEN = ("held_out", "afterwards")
 COLD_FILE = "example (xs : List Nat) : xs.reverse.reverse = xs := by exact?\n"
 OTHER_KINDS = ("length_map", "List.length (List.map _ _)", "_ ∣ _ → _ ∣ _")
 

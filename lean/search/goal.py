@@ -33,7 +33,7 @@ _TACTICS = {
 
 def proposed(index: Index, goal: GoalDescription) -> dict[Entry, float]:
     """A constant that a theorem shares with the goal counts for it, a rare one more, and any other against it."""
-    scores, foreign = standing(index), index.traits["shown"].copy()
+    scores, foreign = standing(index) / 2, index.traits["shown"].copy()
     shared = np.zeros(len(index), bool)
     for constant in {*goal.target, *goal.given}:
         showing, mentioning = index.showing(constant), index.mentioning([constant])
@@ -43,7 +43,9 @@ def proposed(index: Index, goal: GoalDescription) -> dict[Entry, float]:
         foreign[showing] -= 1
         shared[showing] = True
     numbers = np.flatnonzero(shared & (index.traits["theorem"] > 0))
-    scores = (scores - 2 * foreign - index.traits["size"])[numbers]
+    # A conclusion such as `a ≤ b` fits any goal of its kind, and so says little.
+    bare = index.traits["shown"] < 2
+    scores = (scores - 2 * foreign - 4 * bare - index.traits["size"])[numbers]
     chosen = best(scores, TRIED)
     return dict(zip(index.entries(numbers[chosen]), scores[chosen].tolist(), strict=True))
 

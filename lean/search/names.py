@@ -21,7 +21,7 @@ from .words import name_words
 # What no English word has: a dot or an underscore between letters, or a capital inside.
 _LEAN_NAME = re.compile(r"[\w'!?][._][\w«]|[a-z][A-Z]")
 # How many names are compared letter by letter, and how alike the nearest have to be.
-COMPARED, ALIKE = 300, 0.65
+COMPARED, ALIKE = 300, 0.72
 
 
 def is_name(word: str) -> bool:
@@ -53,9 +53,12 @@ def containing(corpus: Corpus, word: str, limit: int) -> tuple[list[Entry], list
 
 
 def mentioning(corpus: Corpus, constant: str, limit: int) -> list[Entry]:
-    """Those whose statements mention the constant."""
+    """Those whose statements mention the constant. Those that are named after it go first."""
     own = corpus.project.named(name for name, node in corpus.nodes.items() if constant in node.about)
-    return own + _likeliest(corpus.library, corpus.library.mentioning([constant]), limit)
+    library = corpus.library
+    numbers = library.mentioning([constant])
+    named = np.intersect1d(numbers, library.containing(constant))
+    return own + _likeliest(library, named, limit) + _likeliest(library, numbers, limit)
 
 
 async def _declared_within(corpus: Corpus, name: str) -> Hit | None:
@@ -108,9 +111,10 @@ def _resembling(index: Index, name: str) -> list[tuple[float, Entry]]:
     found: list[tuple[float, Entry]] = []
     for number, entry in zip(numbers := best(scores, COMPARED), index.entries(numbers), strict=True):
         scope, _, ending = entry.name.rpartition(".")
-        if (likeness := _likeness(last, ending)) >= ALIKE:
-            place = _likeness(namespace, scope) if scope else 0.6 + 0.4 * (not namespace)
-            found.append((0.75 * likeness + 0.25 * place + prior[number] / 300, entry))
+        # A name with no namespace is a fair guess at one with any.
+        place = _likeness(namespace, scope) if bool(namespace) == bool(scope) else 0.6
+        if (likeness := 0.75 * _likeness(last, ending) + 0.25 * place) >= ALIKE:
+            found.append((likeness + prior[number] / 300, entry))
     return found
 
 

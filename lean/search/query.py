@@ -40,12 +40,12 @@ async def _by_word(corpus: Corpus, word: str, limit: int, embedding: str) -> Fin
     containing, internal = await asyncio.to_thread(names.containing, corpus, word, limit)
     if names.is_name(word) and not exact.hits and not names.ends_a_name(corpus, word):
         near = await asyncio.to_thread(names.nearest, corpus, word, limit)
-        entries = [*entries, *containing, *near, *internal] or await _by_meaning(
-            corpus, word, limit, embedding
-        )
+        entries += containing + near + internal
+        if not entries and "." not in word:
+            entries = await _by_meaning(corpus, word, limit, embedding)
         return await _instead_of(corpus, [word], entries, limit)
-    if exact.hits:
-        entries += names.mentioning(corpus, exact.hits[0].name, limit)
+    if exact.hits and exact.hits[0].kind != "theorem":
+        entries += await asyncio.to_thread(names.mentioning, corpus, exact.hits[0].name, limit)
     entries += containing
     if len(set(entries)) < limit and not names.is_name(word):
         entries += await _by_meaning(corpus, word, limit, embedding)
@@ -60,7 +60,10 @@ async def _by_pattern(corpus: Corpus, query: str, limit: int) -> Findings | None
     try:
         entries = await patterns.matching(corpus, query, limit)
     except Failure as failure:
-        named = [name for name in patterns.constants(query) if names.is_name(name)][:5]
+        meant = patterns.constants(query)
+        named = [name for name in meant if names.is_name(name) or (certain and f"`{name}`" in str(failure))][
+            :5
+        ]
         missing = [name for name in named if not await names.exact(corpus, name)]
         unknown = [name for name in missing if not names.ends_a_name(corpus, name)]
         near = [

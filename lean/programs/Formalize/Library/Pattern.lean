@@ -19,7 +19,11 @@ partial def Pattern.of (typed : Bool) (e : Expr) : MetaM Pattern := do
   let e := e.consumeMData
   if let some n := e.nat? then return .numeral n
   match e.getAppFn with
-  | .mvar id => return if e.isApp then .anything else .hole id
+  | .mvar id =>
+    -- Under a binder, a term with holes in it waits to be put in its place.
+    if let some { mvarIdPending := pending, .. } ← getDelayedMVarAssignment? id then
+      return ← pending.withContext do Pattern.of typed (← instantiateMVars (.mvar pending))
+    return if e.isApp then .anything else .hole id
   | head@(.const name _) =>
     let parameters := (← getFunInfoNArgs head e.getAppNumArgs).paramInfo
     .call name <$> e.getAppArgs.mapIdxM fun i argument =>
@@ -104,9 +108,13 @@ def parseFilters (env : Environment) : List String → Except String (List (Bool
   | [] => return []
   | piece :: rest =>
     let text := piece.trimAscii
-    let term? := text.dropPrefix? "⊢" <|> text.dropPrefix? "|-"
-    match Parser.runParserCategory env `term (term?.getD text).toString "query", rest with
-    | .ok stx, rest => ((term?.isSome, stx) :: ·) <$> parseFilters env rest
+    let parse (text : String.Slice) := Parser.runParserCategory env `term text.toString "query"
+    -- `|-a| = |a|` has no turnstile.
+    let parsed := match parse text, text.dropPrefix? "⊢" <|> text.dropPrefix? "|-" with
+      | .error _, some term => (true, ·) <$> parse term
+      | whole, _ => (false, ·) <$> whole
+    match parsed, rest with
+    | .ok filter, rest => (filter :: ·) <$> parseFilters env rest
     | .error _, next :: rest => parseFilters env (s!"{piece},{next}" :: rest)
     | .error message, [] => throw message
 termination_by pieces => pieces.length
