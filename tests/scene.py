@@ -6,6 +6,7 @@ from formalize.app.actions.requests import (
     Assume,
     Change,
     FindDeclarations,
+    FindForGoal,
     Suggest,
     Suggestions,
     Weigh,
@@ -120,6 +121,9 @@ ANSWERS = {
     Weigh: Weighed("(h : n ≤ stack.length)", False),
     Assume: Change(
         "Breaks 1 node: run_compile\nThe counterexample is gone.", ASSUMED, True, broken=("run_compile",)
+    ),
+    FindForGoal: Findings(
+        [Hit("", "", "Init", "theorem List.append_nil : l ++ [] = l", tactic="rw [List.append_nil]")]
     ),
     FindDeclarations: Findings(
         [Hit("", "", "Init", "theorem List.length_drop : (drop i l).length = l.length - i")]

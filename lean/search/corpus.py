@@ -9,7 +9,7 @@ from ...core.hit import Hit
 from ...core.node import Node
 from ..project.snapshot import Snapshot
 from ..project.workspace import Workspace
-from .index import Entry, Index, Row
+from .index import Index, IndexEntry, Row
 from .librarian import Librarian
 from .library import Library
 from .requests import PrintStatements
@@ -27,10 +27,10 @@ class Corpus:
     # The project's declarations, by their Lean names.
     nodes: Mapping[str, Node]
 
-    def owns(self, entry: Entry) -> bool:
+    def owns(self, entry: IndexEntry) -> bool:
         return entry.module in self.snapshot.modules
 
-    async def hits(self, entries: Sequence[Entry]) -> list[Hit]:
+    async def hits(self, entries: Sequence[IndexEntry]) -> list[Hit]:
         theirs = [entry.name for entry in entries if not self.owns(entry)]
         printed = (await self.librarian.ask(PrintStatements(names=theirs))).signatures if theirs else ()
         statements = dict(zip(theirs, printed, strict=True))

@@ -15,7 +15,7 @@ import numpy as np
 from ...core.text import clip
 from ..runtime.install import Say, cache_folder, filling
 from .glossary import in_english
-from .index import Entry, Values
+from .index import IndexEntry, Values
 from .words import pieces
 
 REPOSITORY, REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -29,7 +29,7 @@ def _spoken(constants: Sequence[str]) -> str:
     return in_english(" ".join(name.rpartition(".")[2].removeprefix("h") for name in shown))
 
 
-def description(entry: Entry) -> str:
+def description(entry: IndexEntry) -> str:
     """A declaration in something like English: its name, its prose or else its statement, and its subject."""
     prose = " ".join(f"{entry.title} {entry.doc}".split())[:200]
     statement = f"{_spoken(entry.conclusion.split())} in {_spoken(entry.given.split()[:3])}"
@@ -58,7 +58,7 @@ class Embedder:
         mean = self._network.run(None, given)[0][0].mean(axis=0)
         return mean / np.linalg.norm(mean)
 
-    def nearness(self, query: str, entries: Sequence[Entry]) -> Values:
+    def nearness(self, query: str, entries: Sequence[IndexEntry]) -> Values:
         """The cosine for each, in tenths."""
         return np.array(
             [10 * self._vector(query) @ self._vector(description(e)) for e in entries], np.float32
@@ -70,9 +70,10 @@ async def _download(folder: Path, say: Say) -> None:
 
     def work() -> None:
         try:
-            import huggingface_hub as hub
+            import huggingface_hub
             from huggingface_hub.utils.tqdm import disable_progress_bars
 
+            hub: Any = huggingface_hub
             disable_progress_bars()
             # A download would try again for a long while, and this does not.
             url = hub.hf_hub_url(REPOSITORY, TOKENIZER, revision=REVISION)

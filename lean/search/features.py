@@ -9,8 +9,8 @@ from itertools import pairwise
 import numpy as np
 
 from .glossary import Phrase, Question, Term
-from .index import FIELDS, GRAMMAR, Entry, Field, Index, Values
-from .words import name_words, statement_words
+from .index import FIELDS, GRAMMAR, Field, Index, IndexEntry, Values
+from .words import name_words, statement_words, stem
 
 FORMAL: tuple[Field, ...] = ("name", "namespace", "conclusion", "given")
 # How far a word in each field shows that a declaration is about it.
@@ -126,11 +126,13 @@ def _in_order(asked: Sequence[set[str]], said: Sequence[str]) -> float:
     return 2 * row[-1] / max(len(asked) + len(said), 1)
 
 
-def close_features(question: Question, entries: Sequence[Entry]) -> dict[str, Values]:
+def close_features(question: Question, entries: Sequence[IndexEntry]) -> dict[str, Values]:
     """Those that depend on the order of words and on how often they occur, for a few declarations."""
     spelt = [(term, {word for spelling in term.spellings for word in spelling}) for term in question.terms]
     asked = [words for term, words in spelt if not term.faint] or [words for _, words in spelt]
     twice = [words for place, words in enumerate(asked) if words in asked[:place]]
+    if any(term.word == stem("twice") for term in question.terms):
+        twice += asked[:1]
     anything = {word for _, words in spelt for word in words}
     found: dict[str, list[float]] = {}
     for entry in entries:

@@ -15,7 +15,7 @@ from ..project.snapshot import Snapshot
 from ..project.workspace import Workspace
 from ..runtime.program import Failure
 from .corpus import Corpus, mentioned, opened
-from .index import Entry, Index
+from .index import Index, IndexEntry
 from .ranking import best, standing
 from .requests import FitToStatement
 
@@ -31,7 +31,7 @@ _TACTICS = {
 }
 
 
-def proposed(index: Index, goal: GoalDescription) -> dict[Entry, float]:
+def proposed(index: Index, goal: GoalDescription) -> dict[IndexEntry, float]:
     """A constant that a theorem shares with the goal counts for it, a rare one more, and any other against it."""
     scores, foreign = standing(index) / 2, index.traits["shown"].copy()
     shared = np.zeros(len(index), bool)
@@ -50,7 +50,7 @@ def proposed(index: Index, goal: GoalDescription) -> dict[Entry, float]:
     return dict(zip(index.entries(numbers[chosen]), scores[chosen].tolist(), strict=True))
 
 
-def _own(corpus: Corpus, name: str, goal: GoalDescription, avoided: Collection[str]) -> list[Entry]:
+def _own(corpus: Corpus, name: str, goal: GoalDescription, avoided: Collection[str]) -> list[IndexEntry]:
     """The project's theorems that the node may use, those with the most of the goal's names first."""
     wanted = set(mentioned(" ".join([*goal.target, *goal.given])))
     theorems = [n for n in corpus.snapshot.visible(name) if n.kind == "theorem" and n.name not in avoided]
@@ -70,16 +70,23 @@ async def search_goal(
     holes, origin = snapshot.blueprint[name].holes, snapshot.origin(name)
     if not 0 < hole <= len(holes):
         raise Refused(f"{name} has no hole {hole}." if holes else f"{name} has no `sorry`, and so no goal.")
+    # A `mutual` block is one command, with the holes of all its nodes.
+    together = (
+        snapshot.blueprint[other]
+        for other in snapshot.names[origin.module.name]
+        if snapshot.places[other] == origin.index
+    )
+    ordinal = hole - 1 + sum(each.line < holes[0].line for node in together for each in node.holes)
     ask, text = workspace.client(lambda: origin, urgent=True), origin.command.text
     try:
-        goal = await ask(DescribeGoal(text=text, hole=hole - 1))
+        goal = await ask(DescribeGoal(text=text, hole=ordinal))
     except Failure as failure:
         raise Refused(f"Lean cannot read the goal of {name}: {failure}") from None
     async with opened(workspace, snapshot) as corpus:
         theirs = await asyncio.to_thread(proposed, corpus.library, goal)
         scores = dict.fromkeys(_own(corpus, name, goal, avoided), max(theirs.values(), default=0)) | theirs
         names = [entry.name for entry in scores]
-        reply = await ask(FitToGoal(text=text, hole=hole - 1, names=names, seconds=SECONDS))
+        reply = await ask(FitToGoal(text=text, hole=ordinal, names=names, seconds=SECONDS))
         tactics = dict(zip(scores, reply.tactics, strict=True))
         # The librarian has the modules that are not imported, but cannot read a goal about the project's definitions.
         if absent := [entry for entry in theirs if tactics[entry] is None]:

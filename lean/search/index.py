@@ -21,7 +21,7 @@ Field = Literal["name", "namespace", "conclusion", "given", "summary", "details"
 Table = Field | Literal["mentions", "shows"]
 FIELDS: tuple[Field, ...] = get_args(Field)
 # Declarations by their numbers, and a value for each declaration.
-Numbers, Values = NDArray[np.intp], NDArray[np.float32]
+Numbers, Values = NDArray[np.intp], NDArray[np.floating[Any]]
 _SCHEMA = """
 pragma journal_mode = off;
 create table entry (name text, module text, kind text, doc text, title text, given text, conclusion text);
@@ -57,7 +57,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Entry:
+class IndexEntry:
     name: str
     module: str
     kind: str
@@ -84,7 +84,7 @@ class Index:
         # A query runs in a thread, which can outlive a task that is cancelled.
         self._reading = threading.Lock()
         self._names: list[str] = []
-        self._traits = defaultdict[str, list[float]](list)
+        self._traits: dict[str, list[float]] = defaultdict(list)
 
     @classmethod
     def create(cls, file: Path | None) -> "Index":
@@ -132,7 +132,7 @@ class Index:
             for table, text in texts.items():
                 if text:
                     run(f"insert into {table} (rowid, words) values (?, ?)", (number, " ".join(text)))
-            traits = {
+            traits: dict[str, float] = {
                 "theorem": row.kind == "theorem",
                 "instance": row.kind == "instance",
                 "internal": bool(_INTERNAL.search(row.name) or _INTERNAL.search(row.module)),
@@ -218,12 +218,14 @@ class Index:
         found = "select name from json_each(?) as wanted join entry on entry.rowid = wanted.value order by wanted.key"
         return [name for (name,) in self._rows(found, (str(numbers.tolist()),))]
 
-    def entries(self, numbers: Numbers) -> list[Entry]:
-        return [Entry(*self._rows("select * from entry where rowid = ?", (n,))[0]) for n in numbers.tolist()]
-
-    def named(self, names: Iterable[str]) -> list[Entry]:
+    def entries(self, numbers: Numbers) -> list[IndexEntry]:
         return [
-            Entry(*row)
+            IndexEntry(*self._rows("select * from entry where rowid = ?", (n,))[0]) for n in numbers.tolist()
+        ]
+
+    def named(self, names: Iterable[str]) -> list[IndexEntry]:
+        return [
+            IndexEntry(*row)
             for name in names
             for row in self._rows("select * from entry where name = ? limit 1", (name,))
         ]

@@ -4,6 +4,7 @@ import asyncio
 import json
 import time
 from collections import Counter
+from collections.abc import AsyncIterator
 from pathlib import Path
 
 from ...core.text import counted, digest
@@ -13,7 +14,7 @@ from ..runtime.install import cache_folder, filling
 from . import catalogue, embedding, prose
 from .index import Index
 from .librarian import Librarian, built_modules
-from .requests import ListDeclarations
+from .requests import ListDeclarations, ModuleContent
 
 _BATCH = 25
 # What decides the index's content.
@@ -21,6 +22,15 @@ _RECIPE = (
     PROGRAMS / "Formalize" / "Library" / "Catalogue.lean",
     *(Path(__file__).with_name(name) for name in ("catalogue.py", "index.py", "prose.py", "words.py")),
 )
+
+
+async def contents(librarian: Librarian, seconds: float) -> AsyncIterator[tuple[str, ModuleContent]]:
+    for start in range(0, len(librarian.modules), _BATCH):
+        batch = librarian.modules[start : start + _BATCH]
+        for each in zip(
+            batch, (await librarian.ask(ListDeclarations(names=batch, seconds=seconds))).modules, strict=True
+        ):
+            yield each
 
 
 async def _build(file: Path, librarian: Librarian, workspace: Workspace) -> None:
@@ -35,18 +45,15 @@ async def _build(file: Path, librarian: Librarian, workspace: Workspace) -> None
     titles = await asyncio.to_thread(prose.titles, set(workspace.graph.dependencies.source_path))
     index, uses, told = Index.create(file), Counter[str](), time.monotonic()
     try:
-        for start in range(0, len(modules), _BATCH):
-            batch = modules[start : start + _BATCH]
-            found = (
-                await librarian.ask(ListDeclarations(names=batch, seconds=workspace.limits.read_seconds))
-            ).modules
-            for module, content in zip(batch, found, strict=True):
-                index.add(catalogue.rows(module, content, titles))
-                uses.update(content.used)
-                await asyncio.sleep(0)
+        done = 0
+        async for module, content in contents(librarian, workspace.limits.read_seconds):
+            index.add(catalogue.rows(module, content, titles))
+            uses.update(content.used)
+            done += 1
             if time.monotonic() > told + 5:
-                say(f"  {start + len(batch):,} of {len(modules):,} modules")
+                say(f"  {done:,} of {len(modules):,} modules")
                 told = time.monotonic()
+            await asyncio.sleep(0)
         index.finish(uses)
     finally:
         index.close()

@@ -13,7 +13,7 @@ from ..project.snapshot import Snapshot
 from ..project.workspace import Workspace
 from ..runtime.program import Failure
 from .corpus import Corpus, opened
-from .index import Entry, Index, Numbers
+from .index import Index, IndexEntry, Numbers
 from .ranking import best, standing
 from .requests import ResolveNames
 from .words import name_words
@@ -28,12 +28,12 @@ def is_name(word: str) -> bool:
     return bool(_LEAN_NAME.search(word)) and not word.endswith((".", "_"))
 
 
-def _likeliest(index: Index, numbers: Numbers, count: int) -> list[Entry]:
+def _likeliest(index: Index, numbers: Numbers, count: int) -> list[IndexEntry]:
     scores = standing(index)[numbers] - index.traits["name_length"][numbers] / 4
     return index.entries(numbers[best(scores, count)])
 
 
-def ending_in(corpus: Corpus, word: str, limit: int) -> list[Entry]:
+def ending_in(corpus: Corpus, word: str, limit: int) -> list[IndexEntry]:
     """Those whose names are the word, or end with it as whole parts. The case as written goes first."""
     found = [
         e for index in (corpus.project, corpus.library) for e in _likeliest(index, index.ending(word), 200)
@@ -41,7 +41,7 @@ def ending_in(corpus: Corpus, word: str, limit: int) -> list[Entry]:
     return sorted(found, key=lambda e: (e.name != word, not f".{e.name}".endswith(f".{word}")))[:limit]
 
 
-def containing(corpus: Corpus, word: str, limit: int) -> tuple[list[Entry], list[Entry]]:
+def containing(corpus: Corpus, word: str, limit: int) -> tuple[list[IndexEntry], list[IndexEntry]]:
     """Those with the word in their names, and apart from them those that belong to the workings of tactics."""
     library, own = corpus.library, corpus.project.containing(word)
     numbers = library.containing(word)
@@ -52,7 +52,7 @@ def containing(corpus: Corpus, word: str, limit: int) -> tuple[list[Entry], list
     )
 
 
-def mentioning(corpus: Corpus, constant: str, limit: int) -> list[Entry]:
+def mentioning(corpus: Corpus, constant: str, limit: int) -> list[IndexEntry]:
     """Those whose statements mention the constant. Those that are named after it go first."""
     own = corpus.project.named(name for name, node in corpus.nodes.items() if constant in node.about)
     library = corpus.library
@@ -76,7 +76,9 @@ async def exact(corpus: Corpus, name: str) -> Findings | None:
     if listed := corpus.project.named([name]) or corpus.library.named([name]):
         return Findings(await corpus.hits(listed))
     if meaning := (await corpus.librarian.ask(ResolveNames(names=[name]))).meanings[0]:
-        entries = corpus.library.named([meaning.name]) or [Entry(meaning.name, meaning.module, meaning.kind)]
+        entries = corpus.library.named([meaning.name]) or [
+            IndexEntry(meaning.name, meaning.module, meaning.kind)
+        ]
         instead = f": use `{meaning.name}`" * (meaning.name != name)
         return Findings(
             await corpus.hits(entries), note=f"`{name}` is deprecated{instead}." * meaning.deprecated
@@ -91,13 +93,13 @@ def ends_a_name(corpus: Corpus, word: str) -> bool:
 
 def _likeness(a: str, b: str) -> float:
     """From 0 to 1. The order of the words makes little difference."""
-    shuffled = ("_".join(sorted(each.split("_"))) for each in (a, b))
+    c, d = ("_".join(sorted(each.split("_"))) for each in (a, b))
     return max(
-        SequenceMatcher(None, a.lower(), b.lower()).ratio(), 0.95 * SequenceMatcher(None, *shuffled).ratio()
+        SequenceMatcher(None, a.lower(), b.lower()).ratio(), 0.95 * SequenceMatcher(None, c, d).ratio()
     )
 
 
-def _resembling(index: Index, name: str) -> list[tuple[float, Entry]]:
+def _resembling(index: Index, name: str) -> list[tuple[float, IndexEntry]]:
     namespace, _, last = name.rpartition(".")
     prior = standing(index)
     scores = prior / 50 - np.abs(index.traits["name_length"] - len(name)) / 20
@@ -108,17 +110,17 @@ def _resembling(index: Index, name: str) -> list[tuple[float, Entry]]:
         scores[index.saying("namespace", [word[:3]], start=True)] += 0.5
     # A slip can also run two words together, or split one.
     scores[index.containing(last[: len(last) * 2 // 3 + 1])] += 1
-    found: list[tuple[float, Entry]] = []
+    found: list[tuple[float, IndexEntry]] = []
     for number, entry in zip(numbers := best(scores, COMPARED), index.entries(numbers), strict=True):
         scope, _, ending = entry.name.rpartition(".")
         # A name with no namespace is a fair guess at one with any.
         place = _likeness(namespace, scope) if bool(namespace) == bool(scope) else 0.6
         if (likeness := 0.75 * _likeness(last, ending) + 0.25 * place) >= ALIKE:
-            found.append((likeness + prior[number] / 300, entry))
+            found.append((likeness + float(prior[number]) / 300, entry))
     return found
 
 
-def nearest(corpus: Corpus, name: str, limit: int) -> list[Entry]:
+def nearest(corpus: Corpus, name: str, limit: int) -> list[IndexEntry]:
     """A name may be given without its namespace or in a wrong one, misspelt, or with its words out of order."""
     own = [(score + 0.03, entry) for score, entry in _resembling(corpus.project, name[:200])]
     scored = own + _resembling(corpus.library, name[:200])

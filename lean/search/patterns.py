@@ -8,7 +8,7 @@ import numpy as np
 from ..checker.module_requests import MatchOwn
 from ..runtime.program import Failure
 from .corpus import NAME, Corpus
-from .index import Entry, Index
+from .index import Index, IndexEntry
 from .names import is_name
 from .ranking import best, standing
 from .requests import Heads, ListHeads, MatchPattern
@@ -80,7 +80,7 @@ def candidates(index: Index, wanted: Heads) -> list[list[str]]:
     return [names[:FIRST_CANDIDATES], names[FIRST_CANDIDATES:]]
 
 
-async def matching(corpus: Corpus, query: str, limit: int) -> list[Entry]:
+async def matching(corpus: Corpus, query: str, limit: int) -> list[IndexEntry]:
     """Raises `Failure` if Lean cannot read the query."""
     own = await _own_matches(corpus, query)
     found: list[str] = []

@@ -11,13 +11,13 @@ from ..proving.candidates import unfit
 from ..runtime.program import Failure
 from . import glossary, names, patterns, ranking
 from .corpus import NAME, Corpus, opened
-from .index import Entry
+from .index import IndexEntry
 from .library import Library
 
 MAX_QUERY_CHARACTERS = 1000
 
 
-async def _by_meaning(corpus: Corpus, query: str, limit: int, embedding: str) -> list[Entry]:
+async def _by_meaning(corpus: Corpus, query: str, limit: int, embedding: str) -> list[IndexEntry]:
     embedder = await Library.of(corpus.workspace).embedder(embedding)
     question = glossary.read(query)
     return await asyncio.to_thread(ranking.ranked, corpus.library, corpus.project, question, embedder, limit)
@@ -28,7 +28,7 @@ def _no_such(unknown: Sequence[str]) -> str:
 
 
 async def _instead_of(
-    corpus: Corpus, unknown: Sequence[str], entries: Sequence[Entry], limit: int
+    corpus: Corpus, unknown: Sequence[str], entries: Sequence[IndexEntry], limit: int
 ) -> Findings:
     hits = await corpus.hits(list(dict.fromkeys(entries))[:limit])
     return Findings(hits, tuple(unknown), _no_such(unknown) + " The nearest are:" * bool(hits))

@@ -14,7 +14,7 @@ import numpy as np
 from .embedding import Embedder
 from .features import Occurrences, close_features
 from .glossary import Question
-from .index import Entry, Index, Numbers, Values
+from .index import Index, IndexEntry, Numbers, Values
 
 WEIGHTS = Path(__file__).with_name("weights.toml")
 SHORTLIST = 80
@@ -61,12 +61,12 @@ def shortlist(features: Mapping[str, Values], rough: Mapping[str, float], count:
 
 def ranked(
     library: Index, project: Index, question: Question, embedder: Embedder | None, limit: int
-) -> list[Entry]:
+) -> list[IndexEntry]:
     if not question.terms:
         return []
     theirs, own = Occurrences(library, question), Occurrences(project, question)
     shares = theirs.shares()
-    scores: dict[Entry, float] = {}
+    scores: dict[IndexEntry, float] = {}
     for occurrences, count, bonus in ((own, max(limit, 20), OWN_BONUS), (theirs, max(limit, SHORTLIST), 0)):
         rough = occurrences.features(shares)
         entries = occurrences.index.entries(numbers := shortlist(rough, weights()["rough"], count))

@@ -93,7 +93,7 @@ class MatchPattern(LeanRequest[NameList]):
 
 
 @dataclass(frozen=True)
-class Meaning:
+class Resolved:
     name: str
     kind: str
     module: str
@@ -104,7 +104,7 @@ class Meaning:
 @dataclass(frozen=True)
 class Meanings:
     # None for a name that does not exist.
-    meanings: list[Meaning | None]
+    meanings: list[Resolved | None]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -42,6 +42,10 @@ async def test_a_coding_agent_works_through_the_gate(project):
         assert "0 of 2 targets proved" in (await call("blueprint"))[1]
         assert "⊢ ∃ n, n * n = 1522756" in (await call("task", node="big"))[1]
         assert "1522756" in (await call("editor", question="goal", file="A.lean", line=2, column=3))[1]
+        assert (await call("search", query="Nat.add_com"))[1].startswith(
+            "No declaration is named `Nat.add_com`."
+        )
+        assert "  -- rw [" in (await call("search_goal", node="big"))[1]
         assert await call("ask_partner", node="big", question="?") == (
             True,
             "That needs a model: set ANTHROPIC_API_KEY.",

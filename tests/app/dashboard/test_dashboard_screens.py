@@ -31,6 +31,7 @@ SCREENS = {
     "audit": ("u", "Axioms"),
     "limits": ("b", "Provers"),
     "search": ("S d enter", "length_drop"),
+    "search_goal": ("n S ctrl+g", "append_nil"),
     "palette": ("colon r e", "restate"),
     "help": ("question_mark", "Split it"),
     "quit": ("q", "This stops"),

@@ -95,7 +95,8 @@ def Query.fits (query : Query) (info : ConstantInfo) : MetaM Bool := query.allM 
 
 /-- A short name that means nothing here, such as `n` or `xs`, is read as `?n`. -/
 private def withHoles (stx : Syntax) : TermElabM Syntax := do
-  let binds := (Gate.everyNode stx).any fun node => ["fun", "λ", "∀", "∃"].contains (Gate.keyword node)
+  let binds := (Gate.everyNode stx).any fun node =>
+    Gate.keyword node == "fun" || "λ∀∃∑∏⋃⋂⨆⨅∫".contains (Gate.keyword node).front
   stx.replaceM fun node => do
     if node.isOfKind ``Parser.Term.syntheticHole || node.isOfKind hygieneInfoKind || node.isOfKind ``Parser.Term.proj then
       return if node.isOfKind ``Parser.Term.proj then none else node
