@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import textwrap
 import threading
 import time
 from collections.abc import Sequence
@@ -12,7 +13,6 @@ from typing import Any
 
 import numpy as np
 
-from ...core.text import clip
 from ..runtime.install import Say, cache_folder, filling
 from .glossary import in_english
 from .index import IndexEntry, Values
@@ -110,7 +110,7 @@ async def load(setting: str, say: Say) -> Embedder | None:
         return await asyncio.to_thread(Embedder, folder)
     # The errors of the hub's client, of its transport and of the runtime share no base class.
     except Exception as error:
-        cause = clip(str(error).strip().partition("\n")[0], 160).rstrip(".") or "it took too long"
+        cause = textwrap.shorten(str(error), 250, placeholder="…").rstrip(".") or "it took too long"
         later = ""
         if setting == "auto" and os.access(folder, os.W_OK):
             failed.touch()

@@ -18,8 +18,10 @@ from .index import Index, IndexEntry, Numbers, Values
 
 WEIGHTS = Path(__file__).with_name("weights.toml")
 SHORTLIST = 80
-# What is added for the project's own, and taken off for each better hit of the same name in another namespace.
-OWN_BONUS, NAMESAKE_COST = 3.0, 0.5
+# What the project's own gain if they have all of the query, and lose if they have none of it.
+OWN_BONUS = 4.0
+# What a hit loses for each better one of the same name in another namespace.
+NAMESAKE_COST = 0.5
 _STANDING = {
     "uses": 0.8,
     "fame": 0.3,
@@ -74,7 +76,8 @@ def ranked(
         if embedder:
             features["nearness"] = embedder.nearness(question.text, entries)
         if entries:
-            fine = weighted(features, weights()["embedded" if embedder else "fine"]) + bonus
+            fine = weighted(features, weights()["embedded" if embedder else "fine"])
+            fine += bonus * (2 * features["anywhere"] - 1)
             scores.update(zip(entries, fine.tolist(), strict=True))
     seen = Counter[str]()
     for entry in sorted(scores, key=lambda entry: -scores[entry]):
