@@ -169,7 +169,7 @@ async def test_a_tick_while_the_dashboard_closes_does_no_harm(tmp_path):
 async def test_every_command_has_a_handler_and_a_line_in_the_manual(tmp_path):
     handled = set()
     async with scene(tmp_path).run_test() as pilot:
-        for keys in ("", "a", "c", "u", "q"):
+        for keys in ("", "a", "c", "u", "S", "q"):
             await pilot.press(*keys)
             handled |= set(filter(pilot.app.screen.handler, COMMANDS))
             await pilot.press("escape")
