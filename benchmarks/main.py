@@ -18,6 +18,8 @@ BENCHMARKS = {
     "problems": "problems",
     **dict.fromkeys(("mathematics", "library", "programs"), "mathematics"),
     "queries": "search",
+    "weights": "weights",
+    "large_index": "large_index",
     **dict.fromkeys(("keys", "traces", "save"), "dashboard"),
 }
 
