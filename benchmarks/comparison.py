@@ -16,8 +16,7 @@ from problems import formalize
 
 from formalize.store.store import Store
 
-CORE = "rfl omega decide simp_all grind exact?"
-MATHLIB = (
+TACTICS = (
     "rfl omega decide norm_num simp_all ring1 linarith positivity nlinarith grind aesop tauto field_simp gcongr "
     "exact?"
 )
@@ -37,17 +36,17 @@ def failing(folder: Path, text: str, *options: str) -> set[int]:
     return {each["pos"]["line"] for each in messages(folder, text, *options) if each["severity"] == "error"}
 
 
-def flat_list(folder: Path, text: str, tactics: str, *options: str) -> dict[int, float]:
+def flat_list(folder: Path, text: str, *options: str) -> dict[int, float]:
     """The seconds that the list takes at each `sorry` that it closes, by the `sorry`'s line."""
     header = re.search(r"(?s).*^(public |meta )*import [^\n]*\n|", text, re.MULTILINE)
     assert header
     public = "public meta " if re.search(r"^module\b", text, re.MULTILINE) else ""
     clock = "run_tac IO.println (← IO.monoMsNow)"
     # A tactic that the file does not import is left out.
-    probes = "".join(f"example : True := by first | trivial | {each}\n" for each in tactics.split())
+    probes = "".join(f"example : True := by first | trivial | {each}\n" for each in TACTICS.split())
     top = f"{header[0]}{public}import Lean.Elab.Tactic.Basic "
     unknown = {line - top.count("\n") - 1 for line in failing(folder, top + probes, *options)}
-    known = [each for place, each in enumerate(tactics.split()) if place not in unknown]
+    known = [each for place, each in enumerate(TACTICS.split()) if place not in unknown]
     tactic = f"({clock}); (first {' '.join(f'| (intros; {each}; done)' for each in known)}); {clock}"
     trial = top + re.sub(r"\bsorry\b", tactic, text[header.end() :])
     times: dict[int, list[int]] = {}
@@ -58,13 +57,14 @@ def flat_list(folder: Path, text: str, tactics: str, *options: str) -> dict[int,
     return {line: (pair[1] - pair[0]) / 1000 for line, pair in times.items() if len(pair) == 2}
 
 
-def compare(folder: Path, tactics: str, *options: str) -> Iterator[str]:
-    """A proof counts as audited only if `audit` passes it."""
+def compare(folder: Path, *options: str, listed: bool = True) -> Iterator[str]:
+    """A proof counts as audited only if `audit` passes it. Unless `listed`, the flat list is not run."""
     began, flat = time.monotonic(), dict[tuple[str, int], float]()
-    for file in sorted(folder.glob("P/*.lean")) or [folder / "P.lean"]:
-        closed = flat_list(folder, file.read_text(encoding="utf-8"), tactics, *options)
+    for file in (sorted(folder.glob("P/*.lean")) or [folder / "P.lean"]) if listed else ():
+        closed = flat_list(folder, file.read_text(encoding="utf-8"), *options)
         flat |= {(file.relative_to(folder).as_posix(), line): took for line, took in closed.items()}
-    yield f"  the flat list proves {len(flat)}, in {time.monotonic() - began:.0f} s"
+    if listed:
+        yield f"  the flat list proves {len(flat)}, in {time.monotonic() - began:.0f} s"
 
     began = time.monotonic()
     formalize(folder, "init")

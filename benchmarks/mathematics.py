@@ -11,7 +11,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 
-from comparison import CORE, MATHLIB, compare, failing
+from comparison import compare, failing
 from mathlib import IMPORTS, on_mathlib
 
 THEOREM = re.compile(r"^theorem\b.*?\bsorry\b", re.MULTILINE | re.DOTALL)
@@ -58,7 +58,7 @@ def mathematics(scratch: Path, options: argparse.Namespace) -> Iterator[str]:
         theorems = [each for each in stated if each not in broken][:: options.every]
         yield f"{source.name}: {len(stated) - len(broken)} of {len(stated)} statements elaborate"
         on_mathlib(folder, options.mathlib, head + "".join(f"\n{each}\n" for each in theorems))
-        yield from compare(folder, MATHLIB)
+        yield from compare(folder)
 
 
 def next_files(mathlib: Path) -> Iterator[Path]:
@@ -101,7 +101,7 @@ def library(scratch: Path, options: argparse.Namespace) -> Iterator[str]:
             break
     yield f"{len(texts)} files: {', '.join(texts)}"
     write_modules(folder, texts, MATHLIB_OPTIONS)
-    yield from compare(folder, MATHLIB, *flags)
+    yield from compare(folder, *flags)
 
 
 def programs(scratch: Path, options: argparse.Namespace) -> Iterator[str]:
@@ -122,4 +122,4 @@ def programs(scratch: Path, options: argparse.Namespace) -> Iterator[str]:
             texts[file.parent.name] = re.sub(r" *-- !benchmark .*\n", "", text)
     yield f"{len(texts)} tasks compile"
     write_modules(folder, dict(list(texts.items())[:: options.every]), {})
-    yield from compare(folder, CORE)
+    yield from compare(folder, listed=False)

@@ -62,7 +62,9 @@ async def search(
 
 async def finish(checker: CandidateChecker, found: Candidate) -> tuple[Candidate, CheckResult]:
     """Polishes what a search found. It has shortened its closing tactics if it had the time, but not its moves."""
-    long = any(len(_ARGUMENT.findall(script)) > 2 for script in found.proofs.values())
+    long = any(
+        len(_ARGUMENT.findall(script)) > 2 or script.count("have ") > 4 for script in found.proofs.values()
+    )
     return await polish(checker, found, seconds=15 if long else 0)
 
 

@@ -1,5 +1,9 @@
 """The direct search for a proof, and open goals as lemmas, on real Lean."""
 
+import asyncio
+
+import psutil
+
 from formalize.lean.proving.automation import Lemmas, automate
 from formalize.lean.proving.candidates import CandidateChecker, Constraints
 from formalize.lean.proving.leads import leads
@@ -110,3 +114,19 @@ def test_a_definition_of_a_dependency_unfolds(project, lake):
     lake(project.root, "build")
     project.run("prove", "--model", "none", FORMALIZE_SEARCH_SECONDS="30")
     assert "twice" in project.read("P/A.lean").partition(":=")[2]
+
+
+async def test_a_search_that_gets_no_processor_for_a_while_keeps_its_time(project, opened):
+    project.write("A.lean", DEFINITIONS + f"theorem t {EASY[0]} := by\n  sorry\n")
+    async with opened("A.lean") as loaded:
+        await checker(loaded, "t").baseline()
+        checkers = [each for each in psutil.Process().children(recursive=True) if each.name() == "Checker"]
+        assert checkers
+        search = asyncio.create_task(proof(loaded, "t", seconds=6))
+        await asyncio.sleep(0.15)
+        for each in checkers:
+            each.suspend()
+        await asyncio.sleep(7)
+        for each in checkers:
+            each.resume()
+        assert await search

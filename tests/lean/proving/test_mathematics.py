@@ -18,13 +18,20 @@ TRUE = {
     "(n : ℤ) : 5 ∣ n ^ 5 - n": "obtain",
     "(n : ℕ) (h : n * (n + 3) * (n + 4) = 360) : n = 5": "",
     "(f : ℕ → ℤ) (h0 : f 0 = 1) (h : ∀ n, f (n + 1) = f n ^ 2 + 1) : f 4 = 677": "",
+    "(n : ℕ) : Nat.gcd (21 * n + 4) (14 * n + 3) ≤ 1": "Nat.dvd_sub",
+    "(u : ℕ → ℕ) (h0 : u 0 = 0) (h : ∀ n, u (n + 1) = 2 * u n + 1) (n : ℕ) : u n = 2 ^ n - 1": "induction",
+    "(s : Finset ℕ) (h : ∀ n, n ∈ s ↔ n ∣ 10) : s.card = 4": "{1, 2, 5, 10}",
     "(x : ℝ) : ∃ y, 3 * y + 1 = x": "refine",
     "{G : Type*} [Group G] (h : ∀ g : G, g * g = 1) (a b : G) : a * b = b * a": "h (a * b)",
 }
 FALSE = {
-    "(x : ℝ) : x ≤ x ^ 2": "x = 1 / 2",
+    "(x : ℝ) : x ≤ x ^ 2": "x = 1 / 2; tests find no counterexample with `(h : 1 ≤ x)`",
+    "(x y : ℝ) (h : 3 * x + 7 * y = 1000) : x * y < 10": "x = 1, y = 997 / 7",
+    "(a b : ℝ) : (a + b) / (a - b) * (a - b) = a + b": "(h : a - b ≠ 0)",
+    "{α β : Type*} (f : α → β) (s t : Set α) : f '' (s ∩ t) = f '' s ∩ f '' t": "f = fun y => 0",
+    "{α : Type*} [PartialOrder α] (a b : α) (h : ¬a ≤ b) : b < a": "α = ℤ × ℤ",
     "(a b : ℝ) (h : a < b) : 1 / b < 1 / a": "a = 0, b = 1",
-    "(s t : Finset ℕ) : (s ∪ t).card = s.card + t.card": "s = {0}, t = {0}",
+    "(s t : Finset ℕ) : (s ∪ t).card = s.card + t.card": "s = {0}, t = {0}; tests find no counterexample with `(h : Disjoint s t)`",
     "{G : Type*} [Group G] (a b : G) : (a * b) ^ 2 = a ^ 2 * b ^ 2": "G = Fin 3 ⊕ Fin 3",
 }
 
@@ -37,7 +44,7 @@ def test_mathematics_is_proved_and_audited(project):
     on_mathlib(project.root, BUILT, theorems(TRUE))
     project.run("prove", "--model", "none", FORMALIZE_SEARCH_SECONDS="60")
     for text, word in zip(project.read("P.lean").split("theorem ")[1:], TRUE.values(), strict=True):
-        assert word in text and len(text.splitlines()) <= 12, text
+        assert word in text and len(text.splitlines()) <= 16, text
 
 
 def test_mistakes_are_refuted_at_values_that_a_person_can_read(project):
@@ -45,3 +52,11 @@ def test_mistakes_are_refuted_at_values_that_a_person_can_read(project):
     out = project.run("prove", "--model", "none", code=1).out
     for values in FALSE.values():
         assert values in out
+
+
+def test_complex_numbers_are_tested_at_rationals(project):
+    on_mathlib(project.root, BUILT, "import Mathlib.Data.Complex.Basic\n" + theorems(["(z : ℂ) : z / z = 1"]))
+    assert (
+        "z = 0; tests find no counterexample with `(h : z ≠ 0)`"
+        in project.run("prove", "--model", "none", code=1).out
+    )

@@ -20,7 +20,7 @@ def remembered (goal : MVarId) (prove : M (Except α Proof)) : M (Except α Proo
 /-- `move <;> tactic`, if the tactic of one branch serves for all. -/
 def uniform? (goal : MVarId) (move : Move) (branches : Array Branch) : M (Option Script) := do
   unless branches.size > 1 && branches.all (·.script.size ≤ 2) do return none
-  let candidates := (branches.filter fun b => b.script.size == 1 && !b.isNamed).map (·.script[0]!) |>.insertionSort (·.length > ·.length)
+  let candidates := (branches.filter fun b => !b.isNamed && !b.script.any (·.endsWith " with")).map (" <;> ".intercalate ·.script.toList) |>.insertionSort (·.length > ·.length)
   let general := if branches.size > 2 && candidates.any (·.startsWith "grind") then #["grind"] else #[]
   (candidates.extract 0 1 ++ general).findSomeM? fun tactic => do
     let script := compose move.tactic false (branches.map fun _ => { tag := "", names := #[], script := #[tactic] })

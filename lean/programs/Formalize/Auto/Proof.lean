@@ -43,10 +43,13 @@ def compose (tactic : String) (alternatives : Bool) (branches : Array Branch) : 
   else if branches.size > 1 && first.script.size == 1
       && branches.all (fun b => b.script == first.script && !b.isNamed) then
     #[s!"{tactic} <;> {first.script[0]!}"]
+  else if branches.size > 1 && !alternatives && branches.all (fun b => b.script == first.script && !b.isNamed) then
+    #[tactic, "all_goals"] ++ first.script.indent
   else if alternatives then
     #[s!"{tactic} with"] ++ branches.flatMap fun b =>
       let head := s!"| {words (#[b.tag] ++ b.names)} =>"
       if b.script.size == 1 then #[s!"{head} {b.script[0]!}"] else #[head] ++ b.script.indent
+  else if branches.size == 1 && tactic == "ext" && first.isNamed then #[s!"ext {words first.names}"] ++ first.script
   else if branches.size == 1 then #[tactic] ++ first.standalone
   else #[tactic] ++ branches.flatMap (bullet ·.standalone)
 

@@ -8,7 +8,8 @@ def rationals (v : View) : M (Array Offer) := do
   unless has v.target [`Real] && has v.target [`Finset.sum, `Finset.prod] && (← Test.number? v.target) == some 1 do return #[]
   let text := (← withOptions (fun o => [`pp.numericTypes, `pp.coercions.types, `pp.funBinderTypes].foldl (·.setBool · true) o) (ppExpr v.target)).pretty 1000
   let key := s!"have key : {text.replace "ℝ" "ℚ"} := by decide +kernel"
-  return #[⟨0, .close #[⟨key, #[]⟩, ⟨"simpa using congrArg (Rat.cast : ℚ → ℝ) key", #[]⟩] 60000⟩, ⟨0, .close #[⟨key, #[]⟩, ⟨"exact_mod_cast key", #[]⟩] 60000⟩]
+  let endings := #[#["replace key := congrArg (Rat.cast : ℚ → ℝ) key", "push_cast at key", "exact key"], #["exact_mod_cast key"]]
+  return endings.map fun ending => ⟨0, .close ((#[key] ++ ending).map (⟨·, #[]⟩)) 60000⟩
 
 /-- Gets rid of the subtraction of natural numbers. -/
 def differences (v : View) : M (Array Offer) := do
@@ -30,7 +31,8 @@ def commonDivisors (v : View) : M (Array Offer) := do
     let (a, b) := (term.appFn!.appArg!, term.appArg!)
     let ((p, q), _) ← (do return (← read a, ← read b) : ReadM _).run #[]
     guard (p.degree > 0 && q.degree > 0)
-    let (m, n) := (q.terms[0]!.2, p.terms[0]!.2)
+    let ratio := q.terms[0]!.2 / p.terms[0]!.2
+    let (m, n) : Rat × Rat := (ratio.num, ratio.den)
     let some rest := (p.scale m - q.scale n).constant?.filter (· != 0) | failure
     let (a, b) := (← OptionT.mk (spelt? a), ← OptionT.mk (spelt? b))
     let side (name : String) (factor : Rat) := s!"((Nat.gcd_dvd_{name} {parenthesised a} {parenthesised b}).mul_left {factor})"
@@ -43,18 +45,21 @@ def commonDivisors (v : View) : M (Array Offer) := do
 def cancellation (v : View) : M (Array Offer) := do
   if v.history.contains `cancellation then return #[]
   let equations := (v.facts.filterMap (comparison? ·.type)).filter fun c => c.relation == .equal && Test.isNumeric c.type && !c.type.isConstOf ``Nat
-  let apart := (v.facts.filterMap (comparison? ·.type)).filter fun c => (c.relation == .differs || c.relation == .below) && c.left.isFVar && c.right.isFVar
-  let opening := s!"have {← newName}"
+  let apart := (v.facts.filterMap fun fact => (comparison? fact.type).map (fact.name, ·)).filter fun (_, c) =>
+    (c.relation == .differs || c.relation == .below) && c.left.isFVar && c.right.isFVar
+  let names ← freshNames 2
   for first in equations, place in [0:4] do
     for second in (equations.extract 0 place).filter (·.type == first.type) do
       let (gap, atoms) ← (do return ((← read first.left) - (← read first.right)) - ((← read second.left) - (← read second.right)) : ReadM _).run #[]
-      for c in apart do
+      for (name, c) in apart do
         let (some a, some b) := (atoms.findIdx? c.left.occurs, atoms.findIdx? c.right.occurs) | continue
         let (quotient, rest) := gap.divide (.monomial [a] - .monomial [b])
         let some texts ← allSpelt? atoms | continue
         if rest.terms.isEmpty && quotient.degree > 0 then
-          let equation := s!"{quotient.primitive.text (texts.map parenthesised)} = 0"
-          return #[⟨0, .claim opening equation⟩]
+          let side (sign : Rat) := (Polynomial.of ((quotient.primitive.scale sign).terms.filter (·.2 > 0))).text (texts.map parenthesised)
+          let cast := s!"have {names[1]!} : {texts[a]!} {if c.relation == .below then "<" else "≠"} {texts[b]!} := by exact_mod_cast {name}"
+          let equation := s!"have {names[0]!} : {side 1} = {side (-1)} := by grind"
+          return #[move (Script.text (if c.type == first.type then #[equation] else #[cast, equation, s!"norm_cast at {names[0]!}"])) (effort := 20000)]
   return #[]
 
 /-- An inequality whose difference expands to positive terms. -/

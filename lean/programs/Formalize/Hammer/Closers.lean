@@ -66,7 +66,7 @@ def slower (v : View) : M (Array Offer) := do
 
 /-- The searches that serve programs. -/
 def steered (v : View) : M (Array Offer) := do
-  unless v.history.all [`unwrapping, `updating].contains && (v.variables.any (!Test.isNumeric ·.type.getForallBody) || !v.words.functions.isEmpty) do return #[]
+  unless !v.isPlain && v.history.all [`unwrapping, `updating].contains && (v.variables.any (!Test.isNumeric ·.type.getForallBody) || !v.words.functions.isEmpty) do return #[]
   let found ← [close v.goal v.words true, (·.toOption) <$> induct v.words v.goal].findSomeM? id
   return found.toArray.map (⟨0, .found ·⟩)
 

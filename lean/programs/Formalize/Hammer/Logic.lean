@@ -59,7 +59,7 @@ def opening (v : View) : M (Array Offer) := do
 /-- Induction over a finite set or a list, and cases on a pair or an option. -/
 def containers (v : View) : M (Array Offer) := do
   if v.history.contains `containers || (← v.words.isRecursive) then return #[]
-  return (v.variables.filter (v.target.containsFVar ·.fvarId)).flatMap fun x =>
+  return (v.variables.filter fun x => v.target.containsFVar x.fvarId && !(v.isPlain && v.facts.any (·.type.containsFVar x.fvarId))).flatMap fun x =>
     let inducting (tactic : String) : Offer := ⟨0, .move { tactic, alternatives := true, isInduction := true } false⟩
     match x.type.getAppFn.constName? with
     | `Finset => #["", "classical\n"].map (inducting s!"{·}induction {x.userName} using Finset.induction_on")

@@ -18,7 +18,8 @@ def Rule.favoured (rule : Rule) (test : View → Bool) (otherwise : Nat) : Array
 def first : Array Rule := #[
   other `immediate 0 immediate, advance `introduction 0 introduction, advance `definitions 0 definitions,
   advance `preservation 0 preservation, advance `recursion 0 recursion, (other `usual 0 usual).only (·.isRoot),
-  advance `unpacking 0 unpacking, advance `substitution 0 substitution, advance `updating 0 updating, (other `usual 0 usual).only (!·.isRoot)]
+  advance `unpacking 0 unpacking, advance `substitution 0 substitution, advance `updating 0 updating, advance `members 0 members,
+  (other `usual 0 usual).only (!·.isRoot)]
 
 def logic : Array Rule := #[
   advance `splitting 1 splitting, advance `opening 2 opening, advance `witnesses 2 witnesses, other `slower 3 slower,
@@ -29,7 +30,7 @@ def numbers : Array Rule := #[
   other `squares 1 (squares 0), advance `peeling 1 peeling, advance `listing 1 listing, advance `enumeration 1 enumeration,
   other `integers 1 integers, advance `absolutes 2 absolutes, advance `residues 2 residues, advance `fractions 2 fractions,
   advance `induction 3 induction, other `characteristics 3 characteristics, advance `bounding 3 bounding, advance `solving 3 solving,
-  other `rationals 1 rationals, advance `commonDivisors 1 commonDivisors, advance `cancellation 2 cancellation, other `expansion 2 expansion,
+  (other `rationals 1 rationals).only (·.isRoot), advance `commonDivisors 1 commonDivisors, advance `cancellation 2 cancellation, other `expansion 2 expansion,
   advance `differences 3 differences, advance `generalising 4 generalising, other `casts 4 casts, other `squares 5 (squares 1), other `squares 9 (squares 2)]
 
 def programs : Array Rule := #[

@@ -97,6 +97,11 @@ def listing (v : View) : M (Array Offer) := v.facts.filterMapM fun fact => foral
   let listed := if members.isEmpty then "∅" else s!"\{{", ".intercalate (members.toList.map numeral)}}"
   return some ⟨0, .claim "obtain rfl" s!"{← ppExpr set} = {listed}"⟩
 
+/-- Membership of a finset that is written out is a disjunction. -/
+def members (v : View) : M (Array Offer) := do
+  let isListed (e : Expr) := (e.find? fun part => part.isAppOfArity ``Membership.mem 5 && (part.getArg! 3).isAppOf ``Insert.insert).isSome
+  return when v.isPlain ((v.location? isListed).toArray.map (commit s!"simp only [Finset.mem_insert, Finset.mem_singleton]{·}"))
+
 def moduli (formulas : Array Expr) : MetaM (Array Nat) := do
   let found ← (← parts formulas (·.isApp)).filterMapM fun e => do
     let modulus ← match e.getAppFnArgs with

@@ -25,7 +25,7 @@ structure View where
 /-- A statement's constants, less its instances and the classes of data, which say little about its subject. -/
 def symbols (env : Environment) (type : Expr) : Array Name :=
   type.getUsedConstants.filter fun name =>
-    (env.find? name).all fun info => if isClass env name then info.type.getForallBody.isProp else !info.type.getForallBody.getAppFn.constName?.any (isClass env)
+    !isInstanceCore env name && (env.find? name).all fun info => if isClass env name then info.type.getForallBody.isProp else !info.type.getForallBody.getAppFn.constName?.any (isClass env)
 
 /-- What school algebra speaks of, besides the operators. -/
 def elementary : List Name := [``Nat, ``Int, ``Rat, `Real, `Complex, ``Eq, ``Ne, ``Not, ``And, ``Or, ``Iff, ``Exists, ``False, ``True, ``ite, ``GE.ge, ``GT.gt,

@@ -1,0 +1,85 @@
+"""Specifications of programs, and holes in awkward places, with no model."""
+
+SPECIFIED = """
+def largestFrom (a : Array Nat) (i best : Nat) : Nat :=
+  if i < a.size then largestFrom a (i + 1) (if best < a[i]! then a[i]! else best) else best
+def largest (a : Array Nat) : Nat := largestFrom a 0 0
+def Bounds (a : Array Nat) (m : Nat) : Prop := ∀ k, k < a.size → a[k]! ≤ m
+theorem largest_bounds (a : Array Nat) : Bounds a (largest a) := by
+  sorry
+
+def place (x : Nat) : List Nat → List Nat
+  | [] => [x]
+  | y :: ys => if y < x then y :: place x ys else x :: y :: ys
+def arrange : List Nat → List Nat
+  | [] => []
+  | x :: xs => place x (arrange xs)
+def ordered (xs : List Nat) := arrange xs
+def Sorts (xs ys : List Nat) : Prop := ys.Pairwise (· ≤ ·) ∧ ys.Perm xs
+theorem ordered_sorts (xs : List Nat) : Sorts xs (ordered xs) := by
+  sorry
+"""
+ONTO = """
+def onto : List Nat → List Nat → List Nat
+  | [], a => a
+  | x :: xs, a => onto xs (x :: a)
+"""
+AWKWARD = f"""{ONTO}
+def ack : Nat → Nat → Nat
+  | 0, b => b + 1
+  | a + 1, 0 => ack a 1
+  | a + 1, b + 1 => ack a (ack (a + 1) b)
+termination_by a b => (a, b)
+decreasing_by all_goals sorry
+
+def sumTo : Nat → Nat → Nat
+  | 0, acc => acc
+  | n + 1, acc => sumTo n (acc + 2)
+open Nat in
+theorem total (m : Nat) [NeZero m] (n : Nat) : sumTo n 0 < 2 * n + m := by sorry
+
+variable (k : Nat) (hk : 0 < k)
+include hk
+theorem len (xs : List Nat) : (onto xs []).length < xs.length + k := by sorry
+"""
+PATIENT = {"FORMALIZE_AUTOMATION_SECONDS": "0.5", "FORMALIZE_SEARCH_SECONDS": "90"}
+
+
+def test_a_loop_gets_an_invariant_and_a_sort_gets_its_lemmas(project):
+    project.write("A.lean", SPECIFIED)
+    project.run("prove", "A.lean", "--model", "none", **PATIENT)
+    text = project.read("A.lean")
+    assert "have key : ∀ (i best : Nat)," in text
+    assert "theorem pairwise_arrange" in text
+    assert max(map(len, text.splitlines())) <= 100
+
+
+def test_holes_in_awkward_places_are_proved_with_each_helper_written_once(project):
+    project.write("A.lean", AWKWARD)
+    project.run("prove", "A.lean", "--model", "none", **PATIENT)
+    text = project.read("A.lean")
+    assert text.count("theorem sumTo_") == 1
+    assert "omit hk in\ntheorem onto_" in text
+
+
+def test_a_proof_that_the_command_itself_rejects_is_reported(project):
+    guarded = "/-- warning: declaration uses `sorry` -/\n#guard_msgs in\ntheorem grow (a : Nat) : a ≤ a + 1 := by sorry\n"
+    project.write("A.lean", guarded)
+    out = project.run("prove", "A.lean", "--model", "none", code=1).out
+    assert "found a proof" in out and "#guard_msgs" in out
+    assert project.read("A.lean") == guarded
+
+
+def test_a_neighbours_proof_is_transposed(project):
+    project.write(
+        "A.lean",
+        """
+        def left := 40507
+        def right := 50321
+        theorem square_left : ∃ n, n * n = 1640817049 := ⟨left, by decide⟩
+        theorem square_right : ∃ n, n * n = 2532203041 := by
+          sorry
+        """,
+    )
+    project.run("prove", "A.lean", "--model", "none", **PATIENT)
+    assert "exact ⟨right, by decide⟩" in project.read("A.lean")
