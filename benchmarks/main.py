@@ -58,7 +58,7 @@ def main() -> None:
     parser.add_argument("--mathlib", type=Path, help="a built Lake project that depends on Mathlib")
     parser.add_argument("--open", default="Finset", help="the namespaces that `mathematics` opens")
     parser.add_argument("--verina", type=Path, help="a copy of sunblaze-ucb/verina")
-    parser.add_argument("--judge", action="store_true", help="the half that the search was not developed on")
+    parser.add_argument("--judge", action="store_true", help="problems that the search was not developed on")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take only each Nth problem")
     parser.add_argument("--seconds", type=int, default=60, help="the time limit for each problem")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the problems' copies")

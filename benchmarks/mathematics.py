@@ -23,6 +23,13 @@ TACTIC_PROOF = re.compile(
 )
 # A part of a VERINA task, between its two marks.
 PART = r"(?s)( *)-- !benchmark @start {0}\n.*?-- !benchmark @end {0}\n?"
+# The files that the search was developed on.
+DEVELOPED = """
+AlgebraGroupEvenFunction AlgebraOrderAntidiagProd DataBoolCount DataListTakeWhile DataNatDist
+DataNatGCDBigOperators DataOrderingLemmas DataPNatFind DataPNatInterval DataPNatPrime DataProdLex
+GroupTheoryCongruenceDefs OrderCofinal OrderHeytingBoundary OrderIrreducible OrderLatticeNat OrderTypesDefs
+OrderUpperLowerBasic
+"""
 MATHLIB_OPTIONS = {"autoImplicit": "false", "maxSynthPendingDepth": "3"}
 
 
@@ -85,7 +92,7 @@ def with_holes(text: str) -> str:
 
 
 def library(scratch: Path, options: argparse.Namespace) -> Iterator[str]:
-    """Takes every other file with 2 to 12 holes that compiles, until there are 60 holes."""
+    """Takes the files with 2 to 12 holes that compile, until there are 60 holes."""
     if not options.mathlib:
         yield "skipped: it needs --mathlib"
         return
@@ -93,10 +100,13 @@ def library(scratch: Path, options: argparse.Namespace) -> Iterator[str]:
     packages = json.loads((folder / "lake-manifest.json").read_text(encoding="utf-8"))["packages"]
     mathlib = next(Path(each["dir"]) for each in packages if each["name"] == "mathlib")
     flags, texts = [f"-D{name}={value}" for name, value in MATHLIB_OPTIONS.items()], dict[str, str]()
-    for file in list(next_files(mathlib))[options.judge :: 2]:
+    for file in next_files(mathlib):
+        name = "".join(file.relative_to(mathlib).with_suffix("").parts[1:])
+        if (name in DEVELOPED.split()) == options.judge:
+            continue
         text = with_holes(original := file.read_text(encoding="utf-8"))
         if "sorry" not in original and 2 <= text.count("sorry") <= 12 and not failing(folder, text, *flags):
-            texts["".join(file.relative_to(mathlib).with_suffix("").parts[1:])] = text
+            texts[name] = text
         if sum(text.count("sorry") for text in texts.values()) >= 60:
             break
     yield f"{len(texts)} files: {', '.join(texts)}"

@@ -57,7 +57,9 @@ async def test_the_gate_stops_text_before_it_is_elaborated(project, opened):
         'notation "x" => 1',
         "@[simp] theorem h : True := trivial",
         "set_option autoImplicit true",
-        "open Nat in theorem h : True := trivial",
+        "open Nat in @[simp] theorem h : True := trivial",
+        "open Nat in set_option autoImplicit true in theorem h : True := trivial",
+        "variable (h : False) in theorem g : True := trivial",
         "def d := 1",
         "#eval 1",
         "namespace N",
@@ -80,7 +82,7 @@ async def test_the_gate_stops_text_before_it_is_elaborated(project, opened):
         for script in honest:
             assert (
                 outcome := await at.check(
-                    Candidate({0: script}, "/-- Doc. -/\nprivate theorem h : True := trivial")
+                    Candidate({0: script}, "open Nat in\n/-- Doc. -/\nprivate theorem h : True := trivial")
                 )
             ).closes, outcome.errors
 
