@@ -20,6 +20,11 @@ TACTICS = (
     "rfl omega decide norm_num simp_all ring1 linarith positivity nlinarith grind aesop tauto field_simp gcongr "
     "exact?"
 )
+# `first` alone gives up when one tactic runs out of depth or heartbeats.
+ATTEMPT = (
+    'local elab "attempt " t:tactic : tactic => Lean.tryCatchRuntimeEx '
+    "(Lean.withCurrHeartbeats (Lean.Elab.Tactic.evalTactic t)) (fun _ => failure)"
+)
 
 
 def messages(folder: Path, text: str, *options: str) -> list[dict[str, Any]]:
@@ -44,14 +49,14 @@ def flat_list(folder: Path, text: str, *options: str) -> dict[int, float]:
     clock = "run_tac IO.println (← IO.monoMsNow)"
     # A tactic that the file does not import is left out.
     probes = "".join(f"example : True := by first | trivial | {each}\n" for each in TACTICS.split())
-    top = f"{header[0]}{public}import Lean.Elab.Tactic.Basic "
+    top = f"{header[0]}{public}import Lean.Elab.Tactic.Basic {ATTEMPT}\n"
     unknown = {line - top.count("\n") - 1 for line in failing(folder, top + probes, *options)}
     known = [each for place, each in enumerate(TACTICS.split()) if place not in unknown]
-    tactic = f"({clock}); (first {' '.join(f'| (intros; {each}; done)' for each in known)}); {clock}"
+    tactic = f"({clock}); (first {' '.join(f'| attempt (intros; {each}; done)' for each in known)}); {clock}"
     trial = top + re.sub(r"\bsorry\b", tactic, text[header.end() :])
     times: dict[int, list[int]] = {}
     for each in messages(folder, trial, "-DElab.async=false", *options):
-        times.setdefault(each["pos"]["line"], []).extend(
+        times.setdefault(each["pos"]["line"] - 1, []).extend(
             map(int, re.findall(r"^\d{4,}$", each["data"], re.M))
         )
     return {line: (pair[1] - pair[0]) / 1000 for line, pair in times.items() if len(pair) == 2}
@@ -69,13 +74,15 @@ def compare(folder: Path, *options: str, listed: bool = True) -> Iterator[str]:
     began = time.monotonic()
     formalize(folder, "init")
     before = json.loads(formalize(folder, "status", "--json").stdout)["nodes"]
+    holed = {node["name"] for node in before if node["holes"]}
+    # A lemma that others use is no target by itself, and only a target has a verdict of its own.
+    formalize(folder, "init", *(f"--target={name}" for name in holed))
     done = formalize(folder, "prove", "--model", "none", "--json")
     took = time.monotonic() - began
     if done.returncode not in (0, 1):
         sys.exit(done.stderr)
     audit = json.loads(formalize(folder, "audit", "--format", "json").stdout)
     passed = {each["name"] for each in audit["targets"] if each["passed"]}
-    holed = {node["name"] for node in before if node["holes"]}
     ends = {
         node["name"]: "audited" if node["name"] in passed else node["status"]
         for node in json.loads(done.stdout)["nodes"]

@@ -41,9 +41,10 @@ async def search(
 ) -> Searched:
     """A script for the `hole`-th `sorry` that `candidate` leaves. Unproved lemmas are the second choice."""
     spliced = splice(checker.skeleton, candidate)
-    passes = [(lemmas.proved, lemmas.unproved, seconds / 2 if lemmas.pending else seconds)]
+    banned = tuple(checker.constraints.banned)
+    passes = [(lemmas.proved, (*lemmas.unproved, *banned), seconds / 2 if lemmas.pending else seconds)]
     if lemmas.pending:
-        passes.append(((*lemmas.pending, *lemmas.proved), tuple(checker.constraints.banned), seconds / 2))
+        passes.append(((*lemmas.pending, *lemmas.proved), banned, seconds / 2))
     spent = 0.0
     for offered, avoided, share in passes:
         request = SearchProof(
@@ -60,12 +61,14 @@ async def search(
     return Searched(None, spent=spent)
 
 
-async def finish(checker: CandidateChecker, found: Candidate) -> tuple[Candidate, CheckResult]:
+async def finish(
+    checker: CandidateChecker, found: Candidate, checked: CheckResult | None = None
+) -> tuple[Candidate, CheckResult]:
     """Polishes what a search found. It has shortened its closing tactics if it had the time, but not its moves."""
     long = any(
         len(_ARGUMENT.findall(script)) > 2 or script.count("have ") > 4 for script in found.proofs.values()
     )
-    return await polish(checker, found, seconds=15 if long else 0)
+    return await polish(checker, found, 15 if long else 0, checked)
 
 
 async def automate(checker: CandidateChecker, lemmas: Lemmas, seconds: float, note: Tracer) -> Candidate:
@@ -73,7 +76,7 @@ async def automate(checker: CandidateChecker, lemmas: Lemmas, seconds: float, no
 
     Raises `Undecided` if it found none and Lean failed to answer.
     """
-    found, undecided = Candidate({}), ""
+    found, checked, undecided = Candidate({}), None, ""
     if any(site.data for site in checker.skeleton.holes):
         note("note", "A witness has to be chosen first, which automation does not do.")
         return found
@@ -91,7 +94,7 @@ async def automate(checker: CandidateChecker, lemmas: Lemmas, seconds: float, no
                     break
                 if (outcome := await checker.check(found.with_proof(hole, script))).closes:
                     note("proof", script)
-                    found = found.with_proof(hole, script)
+                    found, checked = found.with_proof(hole, script), outcome
                     break
                 note("error", f"{script}\n{outcome.errors[0] if outcome.errors else ''}")
                 refused.append(script)
@@ -100,11 +103,11 @@ async def automate(checker: CandidateChecker, lemmas: Lemmas, seconds: float, no
             note("error", f"Undecided: {error}")
             undecided = str(error)
     while found.proofs:
-        polished, outcome = await finish(checker, found)
+        polished, outcome = await finish(checker, found, checked)
         if outcome.acceptable:
             return polished
         note("error", "\n".join([*outcome.errors, *outcome.warnings]))
-        found = replace(found, proofs=dict(list(found.proofs.items())[:-1]))
+        found, checked = replace(found, proofs=dict(list(found.proofs.items())[:-1])), None
         undecided = outcome.undecided or undecided
     if undecided:
         raise Undecided(undecided)

@@ -90,6 +90,15 @@ class _Polisher:
                 return text.split()[0]
         return None
 
+    async def unchain(self, piece: int) -> None:
+        """Batteries warns of a `<;>` after a tactic that leaves one goal."""
+        for chain in reversed(list(re.finditer(" <;>", self.text(piece)))):
+            if self.outcome.warnings:
+                variant = self.rewritten(piece, chain.span(), ";")
+                outcome = await self.checker.check(variant)
+                if outcome.closes and len(outcome.warnings) < len(self.outcome.warnings):
+                    self.candidate, self.outcome = variant, outcome
+
     async def mention_unused(self) -> None:
         """Once the last `sorry` is gone, Lean warns of each hypothesis that the proof did not need."""
         for message in self.outcome.provoked:
@@ -131,10 +140,16 @@ def _suggestions(message: str) -> list[str]:
 
 
 async def polish(
-    checker: CandidateChecker, candidate: Candidate, seconds: float = SHORTENING_SECONDS
+    checker: CandidateChecker,
+    candidate: Candidate,
+    seconds: float = SHORTENING_SECONDS,
+    checked: CheckResult | None = None,
 ) -> tuple[Candidate, CheckResult]:
-    """The outcome says whether the result may be written. After `seconds`, only needed edits are made."""
-    outcome = await checker.check(candidate)
+    """The outcome says whether the result may be written. After `seconds`, only needed edits are made.
+
+    `checked` is the candidate's own result, if the caller has it.
+    """
+    outcome = checked or await checker.check(candidate)
     if not outcome.closes:
         return candidate, outcome
     polisher = _Polisher(checker, candidate, outcome, seconds)
@@ -147,6 +162,7 @@ async def polish(
                     f"`{search}` cannot be replaced by its result here. Write out the tactic that it finds."
                 )
                 return candidate, replace(outcome, errors=(error,))
+            await polisher.unchain(piece)
             await polisher.shorten(piece, only_needed=False)
     except (Failure, Undecided) as error:
         return candidate, CheckResult(

@@ -5,6 +5,10 @@ import os
 import pytest
 from mathlib import on_mathlib
 
+from formalize.lean.proving.candidates import CandidateChecker, Constraints
+from formalize.lean.proving.polish import polish
+from formalize.lean.proving.splice import Candidate
+
 BUILT = os.environ.get("MATHLIB_PROJECT")
 pytestmark = pytest.mark.skipif(not BUILT, reason="MATHLIB_PROJECT does not name a built project on Mathlib")
 
@@ -60,3 +64,11 @@ def test_complex_numbers_are_tested_at_rationals(project):
         "z = 0; tests find no counterexample with `(h : z ≠ 0)`"
         in project.run("prove", "--model", "none", code=1).out
     )
+
+
+async def test_a_chain_that_the_linter_dislikes_is_undone(project, opened):
+    on_mathlib(project.root, BUILT, theorems(["(a b : ℕ) (h : a < b) : a ≤ b"]))
+    async with opened() as loaded:
+        checker = CandidateChecker(loaded.client("t0"), loaded.snapshot.origin("t0").skeleton, Constraints())
+        polished, outcome = await polish(checker, Candidate({0: "apply Nat.le_of_lt <;> assumption"}))
+    assert outcome.acceptable and polished.proofs[0] == "apply Nat.le_of_lt; assumption"
