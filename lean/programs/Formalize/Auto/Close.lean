@@ -26,7 +26,18 @@ def grindWith (items : Array String) : M Call := do
     modify fun s => { s with grindable := s.grindable.insert item fit }
   return ⟨"grind", items.filter ((← get).grindable.getD · false)⟩
 
-/-- Drops each lemma that the calls can do without, many at a time while that works. -/
+/-- Drops each item that is not needed, many at a time while that works. -/
+def fewest (items : Array String) (works : Array String → M Bool) : M (Array String) := do
+  let mut (kept, groups) := (items, if items.isEmpty then [] else [items])
+  repeat
+    let group :: rest := groups | break
+    groups := rest
+    if ← works (kept.filter (!group.contains ·)) then kept := kept.filter (!group.contains ·)
+    else if group.size > 4 then groups := group.extract 0 (group.size / 2) :: group.extract (group.size / 2) :: groups
+    else if group.size > 1 then groups := group.toList.map (#[·]) ++ groups
+  return kept
+
+/-- Drops each lemma that the calls can do without. -/
 def trim (goal : MVarId) (calls : Array Call) (effort : Nat) : M Script := do
   let works (calls : Array Call) := closes goal (Script.text (calls.map (·.text))) effort
   let mut calls := calls
@@ -34,14 +45,8 @@ def trim (goal : MVarId) (calls : Array Call) (effort : Nat) : M Script := do
     let plain := calls.modify 0 ({ · with tactic := "simp" })
     if ← works plain then calls := plain
   for index in (List.range calls.size).reverse do
-    let mut groups := if calls[index]!.items.isEmpty then [] else [calls[index]!.items]
-    repeat
-      let group :: rest := groups | break
-      groups := rest
-      let shorter := calls.modify index fun call => { call with items := call.items.filter (!group.contains ·) }
-      if ← works shorter then calls := shorter
-      else if group.size > 4 then groups := group.extract 0 (group.size / 2) :: group.extract (group.size / 2) :: groups
-      else if group.size > 1 then groups := group.toList.map (#[·]) ++ groups
+    let holding (items : Array String) := calls.modify index ({ · with items })
+    calls := holding (← fewest calls[index]!.items (works <| holding ·))
   return calls.map (·.text)
 
 /-- Tactics of Mathlib and Aesop. They parse only where the file imports them. -/

@@ -4,11 +4,6 @@ import Formalize.Auto.Moves
 namespace Formalize.Auto
 open Lean Meta
 
-/-- Equal for goals that differ only in the names of their variables. -/
-def goalKey (goal : MVarId) : MetaM UInt64 := goal.withContext do
-  let variables := (← hypotheses).map (·.toExpr)
-  return (← formulas goal).foldl (fun key e => mixHash key (e.abstract variables).hash) 7
-
 /-- Remembers proofs. A script names variables, so it fits only a goal with the same names. -/
 def remembered (goal : MVarId) (prove : M (Except α Proof)) : M (Except α Proof) := do
   let key := (← goalKey goal, ← goal.withContext (return (← hypotheses).map (·.userName)))

@@ -19,7 +19,7 @@ def Script.indent (script : Script) : Script := script.map ("  " ++ ·)
 def Script.text (script : Script) : String := "\n".intercalate script.toList
 
 def Script.mentions (script : Script) (name : String) : Bool :=
-  let spaced := script.text.map fun c => if "()[],⟨⟩\n".contains c then ' ' else c
+  let spaced := script.text.map fun c => if "()[],⟨⟩.@\n".contains c then ' ' else c
   (spaced.splitOn " ").contains name
 
 def Branch.isNamed (branch : Branch) : Bool := branch.names.any branch.script.mentions

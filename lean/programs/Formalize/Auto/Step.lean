@@ -37,6 +37,8 @@ structure State where
   parsed : Std.HashMap String (Option Syntax) := {}
   /-- The greatest depth at which each goal has been searched in vain. -/
   failed : Std.HashMap UInt64 Nat := {}
+  /-- Goals, each with a tactic and an effort that did not close it. -/
+  futile : Std.HashSet UInt64 := {}
   stuck : Std.HashMap UInt64 (Array Expr) := {}
   solved : Std.HashMap (UInt64 × Array Name) Proof := {}
   recursions : Std.HashMap Name Recursion := {}
@@ -118,8 +120,17 @@ def step (goal : MVarId) (text : String) (effort := 4000) : M (Option (List MVar
     return none
   | .error _ => saved.restore; return none
 
-def closes (goal : MVarId) (tactic : String) (effort : Nat) : M Bool :=
-  tentatively do return (← step goal tactic effort) matches some []
+/-- Equal for goals that differ only in the names of their variables. -/
+def goalKey (goal : MVarId) : MetaM UInt64 := goal.withContext do
+  let variables := (← hypotheses).map (·.toExpr)
+  return (← formulas goal).foldl (fun key e => mixHash key (e.abstract variables).hash) 7
+
+def closes (goal : MVarId) (tactic : String) (effort : Nat) : M Bool := do
+  let key := hash (← goalKey goal, ← goal.withContext (return (← hypotheses).map fun d => (d.userName, d.value?.map (·.hash))), tactic, effort)
+  if (← get).futile.contains key then return false
+  let closed ← tentatively do return (← step goal tactic effort) matches some []
+  unless closed || (← expired) do modify fun s => { s with futile := s.futile.insert key }
+  return closed
 
 /-- The shortest name that means `name` here. -/
 def nameHere (name : Name) : MetaM String := do

@@ -68,6 +68,8 @@ def vocabulary (goal : MVarId) (theorems : Array ConstantInfo) : M Vocabulary :=
 def Vocabulary.predicates (words : Vocabulary) : MetaM (Array Name) := words.functions.filterM fun name =>
   return (← getConstInfo name).type.getForallBody.isProp && !(← isRecursiveDefinition name)
 
+def Vocabulary.recursive (words : Vocabulary) : MetaM (Array Name) := words.functions.filterM (isRecursiveDefinition ·)
+
 def Vocabulary.isRecursive (words : Vocabulary) : M Bool := words.functions.anyM (isRecursiveDefinition ·)
 
 /-- Whether the file imports some of Mathlib, and no recursive function of the project can steer an induction. -/

@@ -54,7 +54,7 @@ def search (goal : MVarId) (ms : Nat) (closedForms : Bool) : D (Option Proof) :=
   let summarised := share 25 (summarise goal *> pure none)
   let stages := if mathematics then [share 100 hammer, share 60 blindly, share 100 asDefined]
     else if !recursive then (if specification then [] else [share 100 known]) ++ [share 70 hammer, share 60 blindly, share 100 asDefined]
-    else if specification then [summarised, share 60 hammer] ++ lemmas ++ [share 100 hammer]
+    else if specification then [summarised, share 70 hammer] ++ lemmas ++ [share 100 hammer]
     else [share 100 known] ++ lemmas ++ [summarised, share 50 hammer, share 100 blindly]
   stages.findSomeM? id
 

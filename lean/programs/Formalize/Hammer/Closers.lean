@@ -32,6 +32,11 @@ def usual (v : View) : M (Array Offer) := do
   return when (v.target.isEq && v.isArithmetic) #[closer "ring1"] ++ when signed #[closer "positivity"]
     ++ when v.isArithmetic #[closer "linarith"] ++ calls.map fun call => ⟨0, .close #[call] effort⟩
 
+/-- `grind` can miss what it finds once `simp_all` has done the rewriting. -/
+def combined (v : View) : M (Array Offer) := do
+  let facts := v.words.definitions ++ v.words.lemmas
+  return #[⟨0, .close #[← simpWith "simp_all" facts, ← grindWith v.words.lemmas] 8000⟩]
+
 /-- The project's theorems on the goal's subject. With its definitions unfolded, they often no longer apply. -/
 def known (unfolded : Bool) (v : View) : M (Array Offer) := do
   if v.words.lemmas.isEmpty || unfolded && v.words.definitions.isEmpty then return #[]

@@ -95,6 +95,25 @@ def Loop.ranges (loop : Loop) (clauses indices : Array Expr) : MetaM Guesses := 
         if first.nat? != some 0 then guesses := guesses.push <| forEvery nat (mkLT · i) fun k => do mkArrow (← mkLE first k) (substituted p i k)
   return guesses
 
+/-- A loop that writes into an array leaves the other places as they were. It may work from both ends. -/
+def Loop.frames (loop : Loop) (clauses indices : Array Expr) : MetaM Guesses := do
+  let nat := mkConst ``Nat
+  let some body ← Test.unfolded? loop.call | return #[]
+  let writes ← callsIn #[``Array.set!, ``Array.setIfInBounds, ``Array.set, ``List.set] #[← zetaReduce body]
+  let mut guesses : Guesses := #[]
+  for array in ← ofType loop.state isSequence do
+    let first := loop.start[loop.state.idxOf array]!
+    let size ← lengthOf first
+    let unchanged (k : Expr) : MetaM Expr := do
+      mkArrow (← mkLT k size) (← mkEq (← mkAppM ``GetElem?.getElem! #[array, k]) (← mkAppM ``GetElem?.getElem! #[first, k]))
+    for i in if writes.isEmpty then #[] else indices do
+      guesses := guesses ++ #[forEvery nat (mkLT · i) unchanged, forEvery nat (mkLE i ·) unchanged]
+      unless writes.any fun write => (write.getArg! 2).isAppOf ``HSub.hSub do continue
+      guesses := guesses.push <| forEvery nat (mkLE i ·) fun k => do mkArrow (← mkLT (mkNatAdd k i) size) (← unchanged k)
+      for (claim, existential) in ← clauses.filterMapM quantified? do
+        if !existential && claim.bindingDomain! == nat then guesses := guesses.push (forEvery nat (fun k => mkLE size (mkNatAdd k i)) (pure <| claim.beta #[·]))
+  return guesses
+
 /-- What is left of a list that the loop goes through. -/
 def Loop.remainders (loop : Loop) (clauses indices : Array Expr) : MetaM Guesses := do
   let mut guesses : Guesses := #[]
@@ -139,11 +158,13 @@ def Loop.totals (loop : Loop) (accumulators indices : Array Expr) : MetaM Guesse
     guesses := guesses ++ partials
   return guesses
 
+/-- The easiest to prove come first. -/
 def Loop.guesses (loop : Loop) : MetaM (Array Expr) := do
   let indices ← ofType loop.state (·.isConstOf ``Nat)
   let clauses ← loop.clauses
-  let all := (← loop.bounds indices) ++ clauses.map pure ++ (← loop.ranges clauses indices) ++ (← loop.remainders clauses indices) ++ (← loop.totals loop.state indices)
-  let found ← all.filterMapM fun guess => Test.quietly (guess >>= instantiateMVars)
+  let kinds := #[← loop.bounds indices, clauses.map pure ++ (← loop.ranges clauses indices) ++ (← loop.frames clauses indices), (← loop.remainders clauses indices) ++ (← loop.totals loop.state indices)]
+  let found ← kinds.flatMapM fun guesses =>
+    return (← guesses.filterMapM (Test.quietly <| · >>= instantiateMVars)).insertionSort (·.sizeWithoutSharing < ·.sizeWithoutSharing)
   -- Tactics know little of these, and each has another wording.
   let awkward := [``Array.foldl, ``Array.all, ``Array.any, ``List.elem]
   found.toList.eraseDups.toArray.filterM fun p => pure (loop.state.any (p.containsFVar ·.fvarId!) && !has p awkward) <&&> isTypeCorrect p

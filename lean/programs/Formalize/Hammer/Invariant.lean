@@ -1,6 +1,5 @@
 import Formalize.Hammer.Conjecture
-import Formalize.Hammer.Programs
-import Formalize.Hammer.Search
+import Formalize.Hammer.Indices
 import Formalize.Test.Invariant
 /-! Rules that claim what holds throughout a recursion. -/
 namespace Formalize.Hammer
@@ -9,8 +8,10 @@ open Lean Meta Auto
 /-- Other wordings of a formula, in which `all`, `any` and folds are quantifiers and lists. -/
 def wordings (words : Vocabulary) (p : Expr) : M (Array Expr) := do
   let p ← spelledOut words p
-  let some [goal] ← step (← mkFreshExprSyntheticOpaqueMVar p).mvarId! s!"simp only [{", ".intercalate elementwise}]" | return #[p]
-  return #[p, ← instantiateMVars (← goal.getType)]
+  let others ← (#[elementwise.toArray] ++ when (has p [``List.reverse]) #[byPlace #[p]]).filterMapM fun lemmas => do
+    let some [goal] ← step (← mkFreshExprSyntheticOpaqueMVar p).mvarId! (Call.text ⟨"simp only", lemmas⟩) | return none
+    instantiateMVars (← goal.getType)
+  return #[p] ++ others
 
 /-- Puts variables for the arguments that change from call to call. -/
 def withLoop (v : View) (call : Expr) (action : Loop → M (Array Offer)) : M (Array Offer) := do
@@ -35,25 +36,27 @@ def withLoop (v : View) (call : Expr) (action : Loop → M (Array Offer)) : M (A
 def Loop.claims (loop : Loop) (v : View) (count : Nat) : M (Array Offer) := do
   let given := ((← hypotheses).map (·.toExpr)).takeWhile (!loop.state.contains ·)
   let target := substituted v.target (loop.call.replaceFVars loop.state loop.start) loop.call
-  let guesses := (← loop.guesses).insertionSort (·.sizeWithoutSharing < ·.sizeWithoutSharing)
-  let found ← (Test.invariants given loop.state loop.start loop.call target guesses count (← read).cancel.isSet).run' {}
+  let (guesses, cancel, deadline) := (← loop.guesses, (← read).cancel, (← processorMs) + 10000)
+  let stop : IO Bool := cancel.isSet <||> return (← processorMs) > deadline
+  let found ← (Test.invariants given loop.state loop.start loop.call target guesses count stop).run' {}
   found.zipIdx.filterMapM fun (invariants, place) => do
     return (← readable? (← mkForallFVars loop.state (← invariants.foldrM (mkArrow · ·) target))).map (⟨place, .claim "have key" ·⟩)
 
 def View.recursiveCalls (v : View) : M (Array Expr) := do
   if v.history.any [`invariants, `closedForms, `recursion].contains then return #[]
-  return (← callsIn (← v.words.functions.filterM (isRecursiveDefinition ·)) #[v.target]).extract 0 2
+  return (← callsIn (← v.words.recursive) #[v.target]).extract 0 2
 
 /-- Whether the specification is still whole. -/
-def View.isFolded (v : View) : Bool := v.isRoot || v.words.functions.any v.target.isAppOf
+def View.isFolded (v : View) : Bool := v.isRoot || v.history.contains `abstracting || v.words.functions.any v.target.isAppOf
 
 /-- Claims `count` invariants in turn. -/
 def invariants (count : Nat) (v : View) : M (Array Offer) := do
   let env ← getEnv
   (← v.recursiveCalls).flatMapM fun call => do
     -- The condition under which the loop runs comes first.
-    let guarded := v.isFolded && (v.target.find? fun e => (e.isIte || e.isDIte || isMatcherAppCore env e) && call.occurs e).isSome
-    if guarded || (← recursionOf call.getAppFn.constName!).growing.isEmpty then return #[]
+    let guarded := v.isFolded && (v.target.find? fun e => ((e.isIte || e.isDIte) && !call.occurs (e.getArg! 1) || isMatcherAppCore env e) && call.occurs e).isSome
+    let chosen := (← varyingArguments #[call]).any (has · [``ite])
+    if guarded || chosen || (← recursionOf call.getAppFn.constName!).growing.isEmpty then return #[]
     withLoop v call (·.claims v count)
 
 /-- Once an invariant is claimed, it only remains to show that it holds at the start and after each step. -/
@@ -62,6 +65,13 @@ def preservation (v : View) : M (Array Offer) := do
   let fitting := v.facts.filter fun fact => fact.type.isForall && fact.type.getForallBody.getAppFn == v.target.getAppFn
     && has fact.type.getForallBody v.words.functions.toList
   return fitting.map fun fact => ⟨0, .insist { tactic := s!"apply {fact.name}", spent := readName fact.name }⟩
+
+/-- Where the loop has ended, each part of the specification is shown by itself. -/
+def ending (v : View) : M (Array Offer) := do
+  unless v.history.contains `invariants && v.history.contains `recursion && !has v.target (← v.words.recursive).toList do return #[]
+  let predicates ← v.words.predicates
+  if predicates.any v.target.isAppOf then return #[commit (Call.text ⟨"simp only", ← predicates.mapM (nameHere ·)⟩)]
+  return when ([``And, ``Iff].any v.target.isAppOf) #[commit "constructor"] ++ when v.target.isIte #[commit "split"]
 
 /-- A function of a count may give the specification's own term for that many elements. -/
 def closedForms (v : View) : M (Array Offer) := do

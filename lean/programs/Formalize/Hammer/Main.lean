@@ -19,7 +19,8 @@ def first : Array Rule := #[
   other `immediate 0 immediate, advance `introduction 0 introduction, advance `definitions 0 definitions,
   advance `preservation 0 preservation, advance `recursion 0 recursion, (other `usual 0 usual).only (·.isRoot),
   advance `unpacking 0 unpacking, advance `substitution 0 substitution, advance `updating 0 updating, advance `members 0 members,
-  (other `usual 0 usual).only (!·.isRoot)]
+  advance `remainder 0 remainder,
+  (other `usual 0 usual).only (!·.isRoot), advance `ending 0 ending]
 
 def logic : Array Rule := #[
   advance `splitting 1 splitting, advance `opening 2 opening, advance `witnesses 2 witnesses, other `slower 3 slower,
@@ -34,11 +35,12 @@ def numbers : Array Rule := #[
   advance `differences 3 differences, advance `generalising 4 generalising, other `casts 4 casts, other `squares 5 (squares 1), other `squares 9 (squares 2)]
 
 def programs : Array Rule := #[
-  advance `unwrapping 0 unwrapping, advance `branching 0 branching, other `rewording 1 rewording, advance `closedForms 3 closedForms,
-  (advance `invariants 7 (invariants 3)).only (·.isFolded)] ++ (advance `invariants 0 (invariants 1)).favoured (·.isFolded) 9
+  advance `abstracting 0 abstracting, advance `unwrapping 0 unwrapping, advance `branching 0 branching, other `stepping 0 stepping, other `grounding 0 grounding, advance `indexing 1 indexing, other `rewording 1 rewording,
+  advance `closedForms 3 closedForms,
+  (advance `invariants 2 (invariants 4)).only (·.isFolded)] ++ (advance `invariants 0 (invariants 1)).favoured (·.isFolded) 4
 
 /-- Other theorems seldom help with a goal of plain arithmetic. -/
-def theorems : Array Rule := #[other `known 5 (known true), (other `premises 2 (premises false)).only (!·.isPlain)]
+def theorems : Array Rule := #[other `known 5 (known true), (other `combined 2 combined).only (!·.isPlain), (other `premises 2 (premises false)).only (!·.isPlain)]
   ++ #[(other `known 1 (known false), 7), ({ other `analogy 1 analogy with verbatim := true }, 9), (other `unfolding 2 unfolding, 4), (other `premises 4 (premises true), 12),
     (other `library 9 library, 14)].flatMap fun (rule, otherwise) => rule.favoured (!·.isPlain) otherwise
 

@@ -56,12 +56,13 @@ def simplification (v : View) : M (Array Offer) := do
     ++ when ((comparison? v.target).any (·.relation.isOrder)) #[move "gcongr" 2 true]
 
 /-- The library's definitions that say something in other words, such as `Nat.ModEq` or `Function.Injective`. -/
-def View.unfoldable (v : View) : MetaM (Array Name) := do
+def View.unfoldable (v : View) : M (Array Name) := do
   let env ← getEnv
   (v.formulas.flatMap (·.getUsedConstants)).toList.eraseDups.toArray.filterM fun name => do
     let some (.defnInfo info) := env.find? name | return false
     if env.isProjectionFn name || info.type.getForallBody.isSort && !info.type.getForallBody.isProp then return false
     if [``Not, ``Ne, ``GE.ge, ``GT.gt, ``ite, ``dite, `Finset.sum, `Finset.prod, `Finset.range, `Finset.Icc, `abs, `Nat.Prime, `setOf].contains name then return false
+    if ← v.words.isRecursive <&&> isRecursiveDefinition name then return false
     return !(← isInstance name) && (← getReducibilityStatus name) matches .semireducible && !(← isMatcher name) && !name.isInternalDetail
       && (← isClass? info.type.getForallBody).isNone
 

@@ -17,7 +17,7 @@ structure Index where
   deriving Inhabited
 
 def premise? (env : Environment) (info : ConstantInfo) : Option Premise := do
-  guard (wasOriginallyTheorem env info.name && !(userName info.name).isInternalDetail && !Linter.isDeprecated env info.name)
+  guard (wasOriginallyTheorem env info.name && !(userName info.name).isInternalDetail && !Linter.isDeprecated env info.name && !isReservedName env info.name)
   guard (![`inj, `injEq, `sizeOf_spec, `eq_def, `congr_simp].any (·.isSuffixOf info.name))
   return ⟨info.name, symbols env info.type⟩
 

@@ -1,4 +1,5 @@
 import Formalize.Hammer.Closers
+import Formalize.Test.Values
 /-! Rules for specifications of programs over lists, arrays and strings. -/
 namespace Formalize.Hammer
 open Lean Meta Auto
@@ -17,6 +18,7 @@ def rewordings : List (List Name × List String) := [
   ([``String.length], ["← String.length_toList"]), ([``Array.foldl], ["← Array.foldl_toList"]),
   ([``List.find?], ["List.find?_eq_some_iff_getElem"]), ([``List.instMembership], ["List.mem_iff_getElem"]),
   ([``Array.instMembership], ["Array.mem_iff_getElem"]), ([``Array.eraseIdx!], ["Array.eraseIdx!"]), ([`Set], ["Set.ext_iff"])]
+  ++ [``UInt8, ``UInt16, ``UInt32, ``UInt64].map fun type => ([type], ["ne_eq", s!"← {type}.toBitVec_inj"] ++ ["xor", "and", "or", "not"].map (s!"{type}.toBitVec_{·}"))
 
 /-- What `grind` does not know by itself of the formulas' sequences and their indices. -/
 def sequenceLemmas (formulas : Array Expr) : Array String :=
@@ -44,15 +46,24 @@ def unwrapping (v : View) : M (Array Offer) := do
   let opened (names : List Name) (place : String) (cost : Nat) : M (Array Offer) := do
     unless (if place.isEmpty then has v.target names else v.has names) do return #[]
     return #[move s!"{Call.text ⟨"simp only", ← names.toArray.mapM (nameHere ·)⟩}{place}" cost]
-  let cost := if has v.target (wrappers ++ recursive) then 6 else 0
+  let cost := if has v.target (wrappers ++ recursive) then 6 else if has v.target plain then 0 else 3
   let all ← (v.location? (has · plain)).toArray.flatMapM (opened plain · cost)
   let simp ← simpWith "simp" v.words.definitions
   return (← opened wrappers "" 0) ++ all ++ when (has v.target plain) #[move s!"{simp.text} at *" (cost + 1) (effort := 15000)]
 
-/-- The library has its theorems under the new name of what it has deprecated. -/
+/-- The operator that stands for a function, such as `^^^` for `UInt8.xor`. -/
+def operator? (e : Expr) : Option Name := do
+  let .const (.str type name) _ := e.getAppFn | none
+  guard (e.getAppNumArgs == 2 && (Test.signed ++ Test.wrapping ++ [``Nat]).contains type)
+  [("xor", ``HXor.hXor), ("land", ``HAnd.hAnd), ("lor", ``HOr.hOr), ("add", ``HAdd.hAdd), ("sub", ``HSub.hSub), ("mul", ``HMul.hMul), ("div", ``HDiv.hDiv),
+    ("mod", ``HMod.hMod), ("pow", ``HPow.hPow), ("max", ``Max.max), ("min", ``Min.min)].lookup name
+
+/-- The library has its theorems about operators, and under the new name of what it has deprecated. -/
 def updating (v : View) : M (Array Offer) := do
   let env ← getEnv
   let target := v.target.replace fun e => (e.constName?.bind (successor? env)).map (.const · e.constLevels!)
+  let target ← transform target (post := fun e => do
+    return .done ((← (operator? e).bindM fun name => Test.quietly (mkAppM name e.getAppArgs)).getD e))
   if target == v.target then return #[]
   return (← readable? target).toArray.map (commit s!"change {·}")
 
@@ -68,11 +79,17 @@ def rewording (v : View) : M (Array Offer) := do
 /-- Induction along a function's own recursion. -/
 def recursion (v : View) : M (Array Offer) := do
   if v.history.contains `recursion then return #[]
-  (← callsIn (← v.words.functions.filterM (isRecursiveDefinition ·)) v.formulas).filterMapM fun call => do
+  (← callsIn (← v.words.recursive) v.formulas).filterMapM fun call => do
     unless (← varyingArguments #[call]).all (·.isFVar) do return none
     return (← readable? call).map fun text =>
       let move : Move := { tactic := s!"fun_induction {text}", isInduction := true, effort := 20000 }
       ⟨0, if v.history.contains `invariants then .insist move else .move move false⟩
+
+/-- A loop that starts at fixed values may end at once. -/
+def stepping (v : View) : M (Array Offer) := do
+  (← callsIn (← v.words.recursive) #[v.target]).filterMapM fun call => do
+    if (← varyingArguments #[call]).any (·.hasFVar) then return none
+    return some ⟨0, .close #[⟨s!"unfold {← nameHere call.getAppFn.constName!}", #[]⟩, ⟨"grind", #[]⟩] 4000⟩
 
 /-- Cases on what a program's `match` or `if` looks at. -/
 def branching (v : View) : M (Array Offer) := do

@@ -35,13 +35,21 @@ def holdsAt (point : Point) (formula : Nat) : L (Option Bool) := do
   modify fun l => { l with slots := l.slots.insert formula slot, known := l.known.insert (formula, point) answer }
   return answer
 
+def next? (point : Point) : L (Option Point) := do
+  let next ← (← get).successors[point]?.getDM do (← get).successor point
+  modify fun l => { l with successors := l.successors.insert point next }
+  return next
+
+/-- The promise is the same from every state of a run, and quickest to compute from the last. -/
+def last (point : Point) : Nat → L Point
+  | 0 => pure point
+  | fuel + 1 => do (← next? point).elim (pure point) (last · fuel)
+
 /-- Whether the chosen guesses let through a state that breaks the promise, or whose step breaks one of them. -/
 def admits (chosen : Array Nat) (point : Point) : L Bool := do
   unless ← chosen.allM fun guess => return (← holdsAt point guess) == some true do return false
-  if (← holdsAt point ((← get).formulas.size - 1)) == some false then return true
-  let next ← (← get).successors[point]?.getDM do (← get).successor point
-  modify fun l => { l with successors := l.successors.insert point next }
-  next.elim (pure false) fun next => chosen.anyM fun guess => return (← holdsAt next guess) == some false
+  if (← holdsAt (← last point 12) ((← get).formulas.size - 1)) == some false then return true
+  (← next? point).elim (pure false) fun next => chosen.anyM fun guess => return (← holdsAt next guess) == some false
 
 def objection? (chosen : Array Nat) : L (Option Point) := do
   let { near, challenge, .. } ← get
@@ -51,7 +59,7 @@ def objection? (chosen : Array Nat) : L (Option Point) := do
   return found
 
 /-- Adds the first guess that rules out a state that must not pass, until there is none. Then drops those that it can. -/
-partial def learn (allowed : Array Nat) (stop : BaseIO Bool) (chosen : Array Nat := #[]) : L (Option (Array Nat)) := do
+partial def learn (allowed : Array Nat) (stop : IO Bool) (chosen : Array Nat := #[]) : L (Option (Array Nat)) := do
   if chosen.size > 12 || (← stop) then return none
   let reached := (← get).reached
   let some bad ← objection? chosen |
@@ -65,12 +73,17 @@ partial def learn (allowed : Array Nat) (stop : BaseIO Bool) (chosen : Array Nat
   learn allowed stop (chosen.push guess)
 
 /-- A value like this one. -/
-def varied (value : Expr) : T Expr := do
+partial def varied (value : Expr) : T Expr := do
   if let some n := value.rawNatLit? then return mkRawNatLit (if (← below 2) == 0 then n + 1 else n - 1)
+  if value.isAppOfArity ``Array.mk 2 then return value.appFn!.app (← varied value.appArg!)
+  if let some (type, items) := value.listLit? then
+    let altered := items.set (← below (max 1 items.length)) ((← random type 3).getD (items.headD value))
+    let some changed ← pick #[altered, altered, items.reverse, items.rotateLeft, items.drop 1, items.dropLast, items.take 1 ++ items] | unreachable!
+    if (← below 3) > 0 then return ← mkListLit type changed
   return (← random (← inferType value) 3).getD value
 
 /-- Up to `count` invariants for `call`, each a few of the guesses. The loop's `state` begins at `start`, and `promise` is to hold at the end. -/
-def invariants (inputs state start : Array Expr) (call promise : Expr) (guesses : Array Expr) (count : Nat) (stop : BaseIO Bool) :
+def invariants (inputs state start : Array Expr) (call promise : Expr) (guesses : Array Expr) (count : Nat) (stop : IO Bool) :
     T (Array (Array Expr)) := withoutModifyingEnv do
   exposeRecursions (mkAppN promise (← inputs.mapM (inferType ·)))
   let (variables, places) := (inputs ++ state, state.map call.getAppArgs.idxOf)
@@ -96,14 +109,15 @@ def invariants (inputs state start : Array Expr) (call promise : Expr) (guesses 
       let statement ← mkForallFVars variables (← chosen.foldrM (mkArrow guesses[·]! ·) promise)
       return (← falsify statement { small := 300, large := 0, ms := 200 }).map fun found => (found.extract 0 variables.size).map (·.2) }
   StateRefT'.run' (s := learning) do
-    let mut allowed := Array.range guesses.size
-    let mut found := #[]
-    for _ in [0:count] do
-      let some chosen ← learn allowed stop | break
-      found := found.push (chosen.qsort (· < ·))
-      -- Another wording of the longest may suit the tactics better.
-      let some longest := chosen.getMax? (· < ·) | break
-      allowed := allowed.erase longest
+    let all := Array.range guesses.size
+    let some first ← learn all stop | return #[]
+    let mut found := #[first.qsort (· < ·)]
+    -- Any one of its guesses may be hard to prove, and others may do instead.
+    let cuts := all.filter (guesses[·]!.getUsedConstants.any [``List.take, ``List.drop].contains)
+    for without in (if first.any cuts.contains then #[cuts] else #[]) ++ found[0]!.reverse.map (#[·]) do
+      if found.size == count then break
+      let other := (← learn (all.filter (!without.contains ·)) stop).map (·.qsort (· < ·))
+      found := found ++ (other.filter (!found.contains ·)).toArray
     return found.map (·.map (guesses[·]!))
 
 end Formalize.Test
