@@ -15,15 +15,15 @@ from importlib import import_module
 from .job import Job
 from .worker import serve
 
-MESSAGES, CHAT = "models.messages_api", "models.chat_api"
+MESSAGES, OTHERS = "models.messages_api", "models.other_apis"
 # What each kind of prover imports. Automation's starts sooner with none of it.
-KINDS: list[tuple[str, ...]] = [(), (MESSAGES,), (CHAT,), (MESSAGES, CHAT)]
+KINDS: list[tuple[str, ...]] = [(), (MESSAGES,), (OTHERS,), (MESSAGES, OTHERS)]
 ROLES = ("roles.prover", "roles.planner", "roles.blueprinter")
 
 
 def kind(job: Job) -> bytes:
     apis = {model.api for model in job.models.values()}
-    return bytes([("anthropic" in apis) + 2 * ("openai" in apis)])
+    return bytes([bool(apis - {"openai"}) + 2 * ("openai" in apis)])
 
 
 def _prepare(apis: tuple[str, ...]) -> None:

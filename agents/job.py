@@ -1,5 +1,6 @@
 """What a prover is given, and what it gives back."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -9,17 +10,37 @@ from ..lean.proving.automation import Lemmas
 from ..lean.proving.candidates import Constraints
 
 Role = Literal["prover", "planner", "refiner", "check", "informal", "partner", "blueprinter", "reviewer"]
+Effort = Literal["low", "medium", "high", "xhigh", "max"]
 
 
 @dataclass(frozen=True)
 class Model:
     name: str
-    # `anthropic` for the Messages API, or `openai` for Chat Completions.
+    # `anthropic`, `bedrock` or `vertex` for the Messages API, or `openai` for any other.
     api: str = "anthropic"
     base_url: str | None = None
     # The variable that holds this endpoint's key. None means the provider's usual one.
     key_variable: str | None = None
     context_tokens: int = 200_000
+    # How hard it thinks. None leaves that to the provider, and a model that has no such setting ignores it.
+    effort: Effort | None = None
+    # Where it runs, on Bedrock or Vertex.
+    region: str | None = None
+    project: str | None = None
+    # A prover that cannot call tools is asked for whole proofs, so many times for each hole.
+    tools: bool = True
+    samples: int = 8
+
+    @property
+    def reply_tokens(self) -> int:
+        """The room for a reply, its thinking included."""
+        return 16_000 if self.effort == "low" else 64_000 if self.effort in ("xhigh", "max") else 32_000
+
+    @property
+    def claude_version(self) -> tuple[int, ...]:
+        """Such as `(5, 6)`. Empty for another maker's model."""
+        found = re.search(r"claude-(?:[a-z]+-)?(\d)(?:[-.](\d)(?!\d))?", self.name)
+        return (int(found[1]), int(found[2] or 0)) if found else ()
 
 
 @dataclass(frozen=True)

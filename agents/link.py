@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import json
 from collections.abc import Awaitable, Callable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -13,6 +14,9 @@ from ..lean.runtime.program import Failure, Undecided
 
 # The exceptions that cross the line, by name.
 ERRORS: dict[str, type[Exception]] = {error.__name__: error for error in (Failure, Undecided, Refused)}
+
+# Whether this task's last reply was a stored one, so that its trace is stored already.
+replaying = ContextVar("replaying", default=False)
 
 
 class HungUp(Exception):
@@ -118,11 +122,9 @@ class Link:
         self._supervisor = supervisor
         # The replies that an interrupted attempt has already paid for, by turn.
         self.replies = dict(replies or {})
-        # Whether the last reply was one of those, so that its trace is stored already.
-        self.replaying = bool(replies)
 
     def note(self, kind: str, text: str) -> None:
-        if text and not self.replaying:
+        if text and not replaying.get():
             self._supervisor.tell(kind, text)
 
     async def call(self, call: Call[Answer], /) -> Answer:

@@ -3,10 +3,11 @@
 import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import jinja2
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -14,15 +15,15 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from ..core.errors import Refused
 from ..core.text import clip, digest
 from ..lean.runtime.program import Failure, Undecided
-from .job import Job
-from .link import Link
-from .models.client import Block, ChatMessage, Prompt, Rejected, TooLong, request, size
+from .history import History, text_block
+from .job import Job, Model
+from .link import Link, replaying
+from .models.client import Block, ChatMessage, Fatal, Prompt, Rejected, Requester, StaleThinking, TooLong
 from .protocol import TakeHints
 
 MAX_RESULT_CHARACTERS = 12_000
-# The API adds its own text about tools to a prompt.
-OVERHEAD_TOKENS = 1000
-PAGE_TOKENS = 8000
+# Whether this task is inside a tool. It is `rebuilding` if the tool's result is stored, and only its state is needed.
+_in_tool: ContextVar[Literal["no", "running", "rebuilding"]] = ContextVar("in_tool", default="no")
 
 
 class Arguments(BaseModel):
@@ -79,10 +80,6 @@ def render(prompt: str, **variables: object) -> tuple[str, str]:
     return system.strip(), opening.strip()
 
 
-def _text(text: str) -> Block:
-    return {"type": "text", "text": text}
-
-
 def _shown(arguments: Any) -> str:
     if hasattr(arguments, "items"):
         return "\n".join(
@@ -99,6 +96,11 @@ class Agent:
     def __init__(self, link: Link, job: Job) -> None:
         self.link, self.job = link, job
         self._begun: Counter[str] = Counter()
+        self._heard = tuple(
+            hint for reply in link.replies.values() for hint in reply.get("sent", {}).get("hints", ())
+        )
+        # For each prompt that comes with the PDF: whether a first conversation has put that into the cache.
+        self._cached: dict[str, asyncio.Event] = {}
 
     async def converse(
         self,
@@ -106,94 +108,107 @@ class Agent:
         prompt: str,
         tools: Sequence[Tool] = (),
         turns: int = 3,
+        *,
+        model: Model | None = None,
         **variables: object,
     ) -> Any:
-        """What a tool finished with or, without tools, the reply's text. None if the turns run out."""
-        system, opening = render(prompt, brief=self.job.brief, **variables)
-        name = digest(prompt, opening)[:12]
+        """What a tool finished with or, without tools, the reply's text. None if the turns run out.
+
+        `model` takes the place of the role's own. A resumed attempt finds a conversation's replies by its prompt,
+        its model and how many like it began before, and also by its opening if a tool began it.
+        """
+        brief, model = self.job.brief, model or self.job.models[role]
+        if tools and not model.tools:
+            raise Rejected(f"The {role} needs tools, and {model.name} has none.")
+        system, opening = render(prompt, brief=brief, **variables)
+        name = f"{prompt} {model.name}" + ("" if _in_tool.get() == "no" else f" {digest(opening)[:12]}")
         self._begun[name] += 1
-        pdf = {"type": "base64", "media_type": "application/pdf", "data": self.job.brief.pdf}
-        attached = (
-            [{"type": "document", "source": pdf}]
-            if pdf["data"] and prompt in ("blueprinter", "reviewer")
-            else []
-        )
-        conversation = _Conversation(self, role, system, [*attached, _text(opening)], tools)
-        return await conversation.run(f"{name}.{self._begun[name]}", turns)
+        pdf = brief.pdf if prompt in ("blueprinter", "reviewer") and model.api != "openai" else ""
+        schemas = [tool_schema(tool.name, tool.arguments) for tool in tools]
+        first = Prompt(system, schemas, [{"role": "user", "content": [text_block(opening)]}], pdf)
+        history = History(first, brief.pages if pdf else 0)
+        conversation = _Conversation(self, role, model, f"{name}.{self._begun[name]}", history, tools)
+        if not pdf:
+            return await conversation.run(turns)
+        # Requests that start together would each pay to write the same PDF into the cache.
+        if (cached := self._cached.setdefault(prompt, own := asyncio.Event())) is not own:
+            await cached.wait()
+        try:
+            return await conversation.run(turns)
+        finally:
+            cached.set()
+
+    async def hints(self) -> list[str]:
+        heard, self._heard = self._heard, ()
+        return await self.link.call(TakeHints(heard))
 
 
 class _Conversation:
     def __init__(
-        self, agent: Agent, role: str, system: str, opening: list[Block], tools: Sequence[Tool]
+        self, agent: Agent, role: str, model: Model, name: str, history: History, tools: Sequence[Tool]
     ) -> None:
-        self.link, self.role, self.model = agent.link, role, agent.job.models[role]
-        self.opening, self.tools = opening, {tool.name: tool for tool in tools}
-        self.prompt = Prompt(
-            system,
-            [tool_schema(tool.name, tool.arguments) for tool in tools],
-            [{"role": "user", "content": [*opening]}],
-        )
-        # Each call so far with its result, for when the history has to be shortened.
-        self.tried: list[str] = []
-        # The size of the first `counted` messages, as the API reported it.
-        self.tokens = self.counted = 0
-        # A PDF is paid for by the page, not by the byte.
-        brief = agent.job.brief
-        self.attached = brief.pages * PAGE_TOKENS - len(brief.pdf) if opening[0]["type"] == "document" else 0
-
-    def bound(self) -> int:
-        fixed = self.tokens or size([self.prompt.system, self.prompt.tools]) + OVERHEAD_TOKENS
-        return fixed + size(self.prompt.messages[self.counted :]) + (0 if self.counted else self.attached)
+        self.agent, self.link, self.role, self.model, self.name = agent, agent.link, role, model, name
+        self.history, self.tools = history, {tool.name: tool for tool in tools}
+        self.requester = Requester(agent.link, role, model)
 
     def compact(self, room: int) -> None:
-        each = max(200, min(3000, room // max(1, len(self.tried))))
-        record = (
-            "\n\n".join(clip(entry, each) for entry in self.tried[:-2])
-            + "\n\n"
-            + "\n\n".join(self.tried[-2:])
-        )
-        summary = (
-            f"The conversation was shortened. You have tried these, oldest first:\n\n{clip(record, room)}"
-        )
-        self.prompt.messages[:] = [{"role": "user", "content": [*self.opening, _text(summary)]}]
-        self.tokens = self.counted = 0
+        self.history.compact(room)
+        self.requester.start_afresh()
         self.link.note("note", "The conversation was shortened to fit the context.")
 
     async def ask(self, turn: str) -> ChatMessage:
-        if self.tokens > self.model.context_tokens * 0.6:
-            self.compact(self.model.context_tokens // 2)
-        for room in (self.model.context_tokens // 4, self.model.context_tokens // 20, 0):
+        history, context = self.history, self.model.context_tokens
+        if stored := self.link.replies.pop(turn, None):
+            replaying.set(True)
+            # Earlier store formats kept the replies alone.
+            if "sent" in stored:
+                history.restore(stored["sent"])
+            return stored
+        if _in_tool.get() == "rebuilding":
+            raise Refused("This was answered before the attempt was interrupted.")
+        replaying.set(False)
+        if history.tokens > context * 0.6:
+            self.compact(context // 2)
+        rooms = [context // 4, context // 20] if history.tried else []
+        while True:
             try:
-                reply = await request(
-                    self.link, self.role, self.model, f"{turn}.{room}", self.prompt, self.bound()
+                reply = await self.requester.request(
+                    turn, history.prompt, history.bound(), history.unstored()
                 )
-                if reply["stop_reason"] != "model_context_window_exceeded":
-                    return reply
+                history.mark_stored()
+                return reply
+            except StaleThinking:
+                if not history.drop_thinking():
+                    raise
+                self.requester.start_afresh()
+                self.link.note("note", "The endpoint refused the earlier thinking, so it is left out.")
             except TooLong:
-                pass
-            if not self.tried:
-                break
-            self.compact(room)
-        raise Rejected("The task does not fit the model's context.")
+                if not rooms:
+                    raise Rejected("The task does not fit the model's context.") from None
+                self.compact(rooms.pop(0))
 
-    async def use(self, call: Block) -> Block | Done:
+    async def use(self, call: Block, rebuilding: bool) -> Block | Done:
         name, given = call["name"], call.get("input")
         self.link.note("call", f"{name}\n{_shown(given)}")
         if tool := self.tools.get(name):
-            result, failed = await tool.call(given)
+            outside = _in_tool.set("rebuilding" if rebuilding else "running")
+            try:
+                result, failed = await tool.call(given)
+            finally:
+                _in_tool.reset(outside)
         else:
             result, failed = f"There is no tool `{name}`. The tools are: {', '.join(self.tools)}.", True
         if isinstance(result, Done):
             return result
         result = clip(result, MAX_RESULT_CHARACTERS)
         self.link.note("error" if failed else "result", result)
-        self.tried.append(f"{name}\n{_shown(given)}\n→ {result}")
+        self.history.tried.append(f"{name}\n{_shown(given)}\n→ {result}")
         return {"type": "tool_result", "tool_use_id": call["id"], "content": result, "is_error": failed}
 
-    async def run(self, name: str, turns: int) -> Any:
-        messages = self.prompt.messages
+    async def run(self, turns: int) -> Any:
+        history = self.history
         for turn in range(turns):
-            reply = await self.ask(f"{name}.{turn}")
+            reply = await self.ask(f"{self.name}.{turn}")
             stop = reply["stop_reason"]
             if stop == "refusal":
                 raise Rejected("The model declined to answer.")
@@ -209,23 +224,25 @@ class _Conversation:
             if not self.tools and said and stop != "pause_turn":
                 return said
             if not any(block["type"] in ("text", "tool_use") for block in content):
-                content.append(_text("…"))
-            messages.append({"role": "assistant", "content": content})
-            self.tokens, self.counted = reply["tokens"], len(messages)
+                content.append(text_block("…"))
+            history.add_reply(content, reply["tokens"])
+            # With the next reply stored, so is what it answered. The tools then run only for their own state.
+            rebuilding = f"{self.name}.{turn + 1}" in self.link.replies or _in_tool.get() == "rebuilding"
             answers: list[Block] = []
             for call in (block for block in content if block["type"] == "tool_use"):
-                if isinstance(answer := await self.use(call), Done):
+                if isinstance(answer := await self.use(call, rebuilding), Done):
                     return answer.value
                 answers.append(answer)
             remarks = (
                 [] if answers else [_NUDGES.get(stop, "Go on by calling a tool." if self.tools else "Go on.")]
             )
-            if self.role == "prover" and not self.link.replaying:
-                remarks += [f"A hint from the operator: {hint}" for hint in await self.link.call(TakeHints())]
-                self.tried += remarks[not answers :]
+            if self.role == "prover" and not rebuilding and turn < turns - 1:
+                history.hints = await self.agent.hints()
+                remarks += (hints := [f"A hint from the operator: {hint}" for hint in history.hints])
+                history.tried += hints
             if turn == turns - 2 and turns > 3:
                 remarks.append("This is your last turn. Finish now, with the tool that ends your task.")
-            messages.append({"role": "user", "content": [*answers, *map(_text, remarks)]})
+            history.prompt.messages.append({"role": "user", "content": [*answers, *map(text_block, remarks)]})
         return None
 
 
@@ -235,10 +252,13 @@ _NUDGES = {
 }
 
 
+def raise_gravest(results: Sequence[object]) -> None:
+    """Raises one of the failures among them, if there is any: one that stops the run before one that marks a node."""
+    if failures := [each for each in results if isinstance(each, BaseException)]:
+        raise min(failures, key=lambda each: not isinstance(each, Fatal))
+
+
 async def together(*work: Awaitable[Any]) -> list[Any]:
     """Lets every request that has started be settled before a failure is raised."""
-    found = await asyncio.gather(*work, return_exceptions=True)
-    for each in found:
-        if isinstance(each, BaseException):
-            raise each
+    raise_gravest(found := await asyncio.gather(*work, return_exceptions=True))
     return found

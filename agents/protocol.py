@@ -11,7 +11,7 @@ from ..core.note import NoteKind
 from ..core.plan import Draft, PaperDraft, Plan, StatedTarget
 from ..lean.checker.requests import CommandRequest
 from ..lean.proving.splice import Candidate
-from .job import Job, Result
+from .job import Job, Model, Result
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,20 @@ class Reserve(ProverCall[Grant | Payer]):
     """Asks for the money for one request. A refusal says whose budget is spent."""
 
     role: str
-    model: str
+    model: Model
     prompt_tokens: int
+    # The room that the reply should have, and the least that is of any use.
     reply_tokens: int
+    least_reply_tokens: int
+    # How much of the prompt should be in the cache. If it is not, the prover asks for a `TopUp` or hangs up.
+    cached_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class TopUp(ProverCall[bool]):
+    """Says that a prompt was not in the cache after all, and asks whether its reply can still be paid for."""
+
+    spend: int
 
 
 @dataclass(frozen=True)
@@ -59,14 +70,19 @@ class Settle(ProverCall[None]):
 
 @dataclass(frozen=True)
 class SlowDown(ProverCall[None]):
-    """Says that the endpoint is busy, and for how long if it told."""
+    """Says that the endpoint is busy or down, and for how long if it told."""
 
+    model: str
     seconds: float
+    cause: str
 
 
 @dataclass(frozen=True)
 class TakeHints(ProverCall[list[str]]):
     """Asks for the operator's hints that are new."""
+
+    # Those that a resumed attempt's conversations have already.
+    heard: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from .roles.automation import without_model
 async def _with_model(link: Link, job: Job) -> Result:
     # Automation's jobs start sooner without these.
     from .loop import Agent
-    from .roles import advisers, blueprinter, planner, prover
+    from .roles import advisers, blueprinter, planner, prover, sampler
 
     agent = Agent(link, job)
     if job.rung == Rung.BLUEPRINTER:
@@ -29,7 +29,9 @@ async def _with_model(link: Link, job: Job) -> Result:
             Outcome.ANSWERED,
             await advisers.partner(agent, job.skeleton.text, brief.question, brief.history, brief.advice),
         )
-    return await (planner.plan(agent) if job.rung in (Rung.PLANNER, Rung.REFINER) else prover.prove(agent))
+    if job.rung in (Rung.PLANNER, Rung.REFINER):
+        return await planner.plan(agent)
+    return await (prover.prove(agent) if job.models["prover"].tools else sampler.prove(agent))
 
 
 async def perform(link: Link, job: Job) -> Result:

@@ -19,6 +19,7 @@ from ..lean.runtime.install import Say
 from ..store.store import Store
 from .actions import queue
 from .actions.opening import open_project
+from .actions.outside import ADVISERS
 from .actions.requests import Action, AskServer, FindDeclarations, FindForGoal, ShowBoard, UseTool
 from .actions.supervising import supervising
 from .project.board import Board
@@ -76,6 +77,16 @@ GENERAL: dict[str, type[Arguments]] = {
     "editor": AskEditor,
 }
 
+# The tools that change nothing. The others can be undone.
+READING = {"task", "check", "goal", "try_tactics", "automate", "lookup", *GENERAL}
+
+
+def _hints(name: str) -> types.ToolAnnotations:
+    """Codex asks a person before it calls a tool that has none, and `codex exec` has nobody to ask."""
+    return types.ToolAnnotations(
+        read_only_hint=name in READING, destructive_hint=False, open_world_hint=name in ADVISERS
+    )
+
 
 def _listing(node: str) -> list[types.Tool]:
     tools = {name: tool_schema(name, arguments) for name, arguments in AT_NODE.items()}
@@ -88,7 +99,7 @@ def _listing(node: str) -> list[types.Tool]:
             }
             schema["required"] = ["node", *schema.get("required", [])]
         tools |= {name: tool_schema(name, arguments) for name, arguments in GENERAL.items()}
-    return [types.Tool(**tool) for tool in tools.values()]
+    return [types.Tool(**tool, annotations=_hints(name)) for name, tool in tools.items()]
 
 
 class _Bridge:

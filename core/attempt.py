@@ -198,5 +198,5 @@ class Trace:
 
     @property
     def streamed(self) -> bool:
-        """Whether it is a piece of a reply, which the next of its kind continues."""
-        return self.kind.endswith(" says")
+        """Whether it is a piece of a reply or of its thinking, which the next of its kind continues."""
+        return self.kind.endswith((" says", " thinks"))

@@ -53,3 +53,5 @@ class Run:
     out_of_money: bool = False
     # The last thing that it said which a person should not miss.
     alert: str = ""
+    # Which model's endpoint it is waiting for, and why.
+    outage: str = ""

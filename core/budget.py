@@ -15,16 +15,19 @@ class Quote:
     prompt: float
     per_reply_token: float
     reply_tokens: int
+    least_reply_tokens: int = SHORTEST_REPLY
+    # What it costs if its prompt turns out not to be cached, and it is broken off there.
+    broken_off: float = 0
 
     def cost(self, reply_tokens: int) -> float:
-        return self.prompt + self.per_reply_token * reply_tokens
+        return max(self.prompt + self.per_reply_token * reply_tokens, self.broken_off)
 
     def affordable(self, room: float) -> int:
         """The longest reply that fits, or 0."""
         if self.cost(self.reply_tokens) <= room:
             return self.reply_tokens
         tokens = int((room - self.prompt) / self.per_reply_token) - 1 if self.per_reply_token else 0
-        return tokens if tokens >= SHORTEST_REPLY else 0
+        return tokens if tokens >= self.least_reply_tokens and self.broken_off <= room else 0
 
 
 @dataclass
@@ -64,7 +67,7 @@ class Usage:
 
 @dataclass(frozen=True)
 class Spend:
-    """One request. Until it is settled it counts at the most that it could cost."""
+    """One request. Until it has ended it counts at the most that it could cost. Only a whole reply is `settled`."""
 
     attempt: int
     node: str

@@ -63,8 +63,11 @@ class SpendingStore(Part):
     def reserve(self, spend: Spend) -> Spend:
         return self._db.add(SPEND, spend)
 
-    def settle(self, spend: int, usage: Usage, usd: float) -> None:
-        self._db.change(SPEND, SPEND.c.id == spend, usd=usd, settled=True, **vars(usage))
+    def raise_to(self, spend: int, usd: float) -> None:
+        self._db.change(SPEND, SPEND.c.id == spend, usd=usd)
+
+    def settle(self, spend: int, usage: Usage, usd: float, answered: bool) -> None:
+        self._db.change(SPEND, SPEND.c.id == spend, usd=usd, settled=answered, **vars(usage))
 
     def total(self) -> float:
         return self._db.query(select(func.total(SPEND.c.usd)))[0][0]

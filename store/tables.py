@@ -78,7 +78,7 @@ class Cached:
 
 @dataclass(frozen=True)
 class PaidReply:
-    """A model's reply in an unfinished attempt. Resuming replays it for free."""
+    """A model's reply in an unfinished attempt, with what was sent to get it. Resuming replays it for free."""
 
     attempt: int
     turn: str

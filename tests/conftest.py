@@ -23,9 +23,17 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 # No test may reach a real model, or read the settings of whoever runs it.
+_MAKERS = "ANTHROPIC_", "CLAUDE", "OPENAI_", "DEEPSEEK_", "GEMINI_", "MISTRAL_", "VLLM_"
+_CLOUDS = "AWS_", "GOOGLE_", "GCLOUD_", "CLOUDSDK_", "CLOUD_ML_"
 for _name in list(os.environ):
-    if _name.startswith(("ANTHROPIC_", "CLAUDE", "OPENAI_", "FORMALIZE_")) and _name != "FORMALIZE_CACHE":
+    if _name.startswith((*_MAKERS, *_CLOUDS, "FORMALIZE_")) and _name != "FORMALIZE_CACHE":
         del os.environ[_name]
+# Nor may a cloud's library look for credentials in a file, or at a metadata address.
+os.environ |= dict.fromkeys(
+    ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "BOTO_CONFIG", "GOOGLE_APPLICATION_CREDENTIALS"),
+    os.devnull,
+)
+os.environ |= {"AWS_EC2_METADATA_DISABLED": "true", "NO_GCE_CHECK": "true"}
 # Only the tests of the embedding model may download it.
 os.environ["FORMALIZE_EMBEDDING_MODEL"] = "none"
 # The suite starts the command hundreds of times.
@@ -80,6 +88,7 @@ def model(project):
     yield server
     server.close()
     assert not server.failures
+    assert not [told for request, told in server.refused if "claude" in request.body["model"]]
 
 
 class Loaded:

@@ -1,17 +1,26 @@
-"""A server on 127.0.0.1 that speaks the Messages API, for the real SDK to talk to.
+"""A server on 127.0.0.1 that speaks the providers' APIs and refuses what they refuse, for the real SDKs to talk to.
 
 Run as a program it is a relay: `python tests/loopback.py FOLDER` writes each request to `FOLDER/N.request.md`
-and waits for `FOLDER/N.reply.json`, a list of `{"text": …}` and `{"tool": …, "input": …}` objects.
+and waits for `FOLDER/N.reply.json`, a list of `{"text": …}`, `{"thinking": …}` and `{"tool": …, "input": …}`
+objects. Each request's tokens go to `FOLDER/usage.jsonl`, and `python tests/loopback.py FOLDER --totals` adds them up.
 """
 
 import itertools
 import json
+import math
+import re
 import sys
 import threading
 import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import unquote
+
+from wire.chat import Chat
+from wire.exchange import Refusal
+from wire.messages import Messages
+from wire.responses import Responses
 
 KEY = "dummy-key-for-the-loopback-server"
 ROLES = {
@@ -27,28 +36,46 @@ ROLES = {
     "You translate": "translator",
     "You review one target": "reviewer",
     "discussion partner": "partner",
+    "You answer with one block of Lean": "sampler",
+    "This is a test of the connection": "doctor",
 }
 
 
 def _text(content):
     if isinstance(content, str):
         return content
-    return "\n".join(block.get("text") or _text(block.get("content", "")) for block in content)
+    blocks = (block for block in content or () if block.get("type") != "thinking")
+    return "\n".join(block.get("text") or _text(block.get("content", "")) for block in blocks)
 
 
 @dataclass
 class Request:
     body: dict
     headers: dict
+    path: str = ""
+    # What it was billed, in the Messages API's terms, once its reply has begun.
+    usage: dict | None = None
+
+    @property
+    def messages(self):
+        """In any of the APIs."""
+        return self.body.get("messages") or self.body["input"]
 
     @property
     def role(self):
-        system = _text(self.body.get("system") or self.body["messages"][0]["content"])
+        system = _text(
+            self.body.get("system") or self.body.get("instructions") or self.messages[0]["content"]
+        )
         return next(role for words, role in ROLES.items() if words in system)
 
     @property
     def opening(self):
-        return _text(self.body["messages"][0]["content"])
+        return next(_text(message["content"]) for message in self.messages if message.get("role") == "user")
+
+    @property
+    def effort(self):
+        asked = self.body.get("output_config") or self.body.get("reasoning") or {}
+        return asked.get("effort") or self.body.get("reasoning_effort")
 
     @property
     def subject(self):
@@ -57,15 +84,16 @@ class Request:
 
     @property
     def last(self):
-        return _text(self.body["messages"][-1]["content"])
+        return _text(self.messages[-1].get("content") or self.messages[-1].get("output"))
 
     @property
     def turn(self):
-        return len(self.body["messages"]) // 2
+        key, value = ("type", "reasoning") if "input" in self.body else ("role", "assistant")
+        return sum(each.get(key) == value for each in self.messages)
 
     @property
     def tools(self):
-        return [tool["name"] for tool in self.body.get("tools", [])]
+        return [tool.get("function", tool)["name"] for tool in self.body.get("tools", [])]
 
 
 @dataclass
@@ -77,11 +105,16 @@ class Reply:
     # An HTTP error instead of a stream.
     status: int = 200
     error: str = ""
+    code: str = ""
     headers: dict = field(default_factory=dict)
-    # `drop` ends the stream half way, and `overloaded` sends an error there.
+    # `drop` and `drop in thinking` end the stream half way. Any other, such as `overloaded`, is an error sent there.
     fault: str = ""
     # Seconds to wait before each piece of text.
     pace: float = 0
+    # The thinking that a client can ask to see, the tokens of that which it cannot, and how long it all takes.
+    thinking: str = ""
+    thinking_tokens: int = 40
+    thinking_seconds: float = 0
 
 
 def says(text, **options):
@@ -92,103 +125,75 @@ def calls(tool, /, **arguments):
     return Reply([{"tool": tool, "input": arguments}])
 
 
-def _events(request, reply, number):
-    written = min(request.body["max_tokens"], len(json.dumps(reply.blocks, ensure_ascii=False)) // 3 + 1)
-    usage = {"input_tokens": len(json.dumps(request.body, ensure_ascii=False)) // 3, "output_tokens": written}
-    usage = reply.usage or usage
-    message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": request.body["model"]}
-    yield {
-        "type": "message_start",
-        "message": message | {"content": [], "usage": usage | {"output_tokens": 1}},
-    }
-    for index, block in enumerate(reply.blocks):
-        if "tool" in block:
-            start = {"type": "tool_use", "id": f"toolu_{number}_{index}", "name": block["tool"], "input": {}}
-            deltas = [
-                {"type": "input_json_delta", "partial_json": block.get("raw") or json.dumps(block["input"])}
-            ]
-        else:
-            start, text = {"type": "text", "text": ""}, block["text"]
-            deltas = [{"type": "text_delta", "text": text[at : at + 20]} for at in range(0, len(text), 20)]
-        yield {"type": "content_block_start", "index": index, "content_block": start}
-        for delta in deltas:
-            time.sleep(reply.pace)
-            yield {"type": "content_block_delta", "index": index, "delta": delta}
-        if reply.fault == "overloaded":
-            yield {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
-        if reply.fault:
-            return
-        yield {"type": "content_block_stop", "index": index}
-    stop = reply.stop or ("tool_use" if any("tool" in block for block in reply.blocks) else "end_turn")
-    yield {
-        "type": "message_delta",
-        "delta": {"stop_reason": stop},
-        "usage": {"output_tokens": usage["output_tokens"]},
-    }
-    yield {"type": "message_stop"}
-
-
-def _chunks(reply):
-    """The same reply in the Chat Completions API."""
-    for index, block in enumerate(reply.blocks):
-        function = {"name": block.get("tool"), "arguments": json.dumps(block.get("input"))}
-        call = {
-            "tool_calls": [{"index": index, "id": f"call_{index}", "type": "function", "function": function}]
-        }
-        yield {"choices": [{"index": 0, "delta": call if "tool" in block else {"content": block["text"]}}]}
-    yield {"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]}
-    yield {"choices": [], "usage": {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100}}
-
-
 class Loopback:
-    """`answer` is a function from a `Request` to a `Reply`."""
+    """`answer` is a function from a `Request` to a `Reply`. A request that the provider would refuse never gets there."""
 
-    def __init__(self, answer=None):
+    def __init__(self, answer=None, billed=lambda _: None):
         self.answer, self.requests, self.failures = answer, [], []
+        # The requests that broke a provider's rule, each with the message that it got.
+        self.refused = []
+        self.messages, self.chat, self.responses = Messages(), Chat(), Responses()
         numbers, owner = itertools.count(1), self
 
         class Handler(BaseHTTPRequestHandler):
             def log_message(self, *_):
                 pass
 
-            def do_POST(self):
-                body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                owner.requests.append(
-                    request := Request(body, {k.lower(): v for k, v in self.headers.items()})
-                )
-                try:
-                    reply = owner.answer(request)
-                    assert reply, f"no reply for the {request.role} at turn {request.turn}: {request.last}"
-                except Exception as failure:
-                    owner.failures.append(failure)
-                    reply = Reply(status=401, error=f"the test's script failed: {failure!r}")
-                self.send_response(reply.status)
-                kind = "text/event-stream" if reply.status == 200 else "application/json"
-                for name, value in ({"Content-Type": kind} | reply.headers).items():
+            def begin(self, status, kind, headers):
+                self.send_response(status)
+                for name, value in ({"Content-Type": kind} | headers).items():
                     self.send_header(name, value)
                 self.end_headers()
-                if reply.status != 200:
-                    error = {"type": "error", "error": {"type": "api_error", "message": reply.error}}
-                    self.wfile.write(json.dumps(error).encode())
+
+            def do_POST(self):
+                body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                # Bedrock and Vertex have the model in the path.
+                if named := re.search(
+                    r"/models?/(.+)(/invoke-with-response-stream|:streamRawPredict)$", self.path
+                ):
+                    body["model"] = unquote(named[1])
+                request = Request(body, {k.lower(): v for k, v in self.headers.items()}, self.path)
+                api = {"completions": owner.chat, "responses": owner.responses}.get(
+                    self.path.rpartition("/")[2], owner.messages
+                )
+                if (reply := owner._reply(api, request)).status != 200:
+                    error = {"type": "api_error", "message": reply.error, "code": reply.code or None}
+                    self.begin(reply.status, "application/json", reply.headers)
+                    self.wfile.write(json.dumps({"type": "error", "error": error}).encode())
                     return
-                if self.path.endswith("/chat/completions"):
-                    self.wfile.write(
-                        "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in _chunks(reply)).encode()
-                    )
-                    return
-                for event in _events(request, reply, next(numbers)):
-                    self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+                kind, framed = api.framing(self.path)
+                self.begin(200, kind, reply.headers)
+                for count, event in enumerate(api.events(request, reply, next(numbers))):
+                    if not count:
+                        billed(request)
+                    self.wfile.write(framed(event))
 
         class Server(ThreadingHTTPServer):
             request_queue_size = 128
 
             def handle_error(self, *_):
-                """A prover that is killed hangs up."""
+                # A prover that is killed hangs up.
+                if not isinstance(error := sys.exception(), OSError | json.JSONDecodeError):
+                    owner.failures.append(error)
 
         self._server = Server(("127.0.0.1", 0), Handler)
-        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         self.environment = {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": self.url}
+
+    def _reply(self, api, request):
+        try:
+            api.check(request.body)
+            self.requests.append(request)
+            reply = self.answer(request)
+            assert reply, f"no reply for the {request.role} at turn {request.turn}: {request.last}"
+            return reply
+        except Refusal as refusal:
+            self.refused.append((request, refusal.message))
+            return Reply(status=refusal.status, error=refusal.message, code=refusal.code)
+        except Exception as failure:
+            self.failures.append(failure)
+            return Reply(status=401, error=f"the test's script failed: {failure!r}")
 
     def asked(self, role):
         return [request for request in self.requests if request.role == role]
@@ -207,23 +212,54 @@ def _readable(request):
     return "\n\n".join(parts)
 
 
+# The relay's name for each kind of token, and the API's.
+TOKENS = {
+    "uncached": "input_tokens",
+    "cache_written": "cache_creation_input_tokens",
+    "cache_read": "cache_read_input_tokens",
+    "reply": "output_tokens",
+}
+
+
 def relay(folder):
-    numbers = itertools.count(1)
+    """It serves the Messages API. Only thinking that a reply's file spells out is billed."""
+    numbers, stems = itertools.count(1), {}
 
     def answer(request):
-        stem = f"{next(numbers):03}"
+        stem = stems[id(request)] = f"{next(numbers):03}"
         (folder / f"{stem}.request.json").write_text(json.dumps(request.body))
-        (folder / f"{stem}.request.md").write_text(_readable(request))
+        (folder / f"{stem}.request.md").write_text(_readable(request), encoding="utf-8")
         for _ in range(3 * 3600):
             try:
-                return Reply(json.loads((folder / f"{stem}.reply.json").read_text()), pace=0)
+                blocks = json.loads((folder / f"{stem}.reply.json").read_bytes())
             except (OSError, ValueError):
                 time.sleep(0.3)
+                continue
+            thinking = "".join(block.get("thinking", "") for block in blocks)
+            return Reply([b for b in blocks if "thinking" not in b], thinking=thinking, thinking_tokens=0)
         return None
 
-    return Loopback(answer)
+    def billed(request):
+        line = {"request": stems[id(request)], "model": request.body["model"], "effort": request.effort}
+        line |= {name: request.usage[key] for name, key in TOKENS.items()}
+        with (folder / "usage.jsonl").open("a") as log:
+            log.write(json.dumps(line) + "\n")
+
+    server = Loopback(answer, billed)
+    # Whoever writes the replies is far slower than the API, and should not make the cache expire.
+    server.messages.cache_seconds = math.inf
+    return server
+
+
+def totals(folder):
+    lines = [json.loads(line) for line in (folder / "usage.jsonl").read_text().splitlines()]
+    sums = {name: sum(line[name] for line in lines) for name in TOKENS}
+    return {"requests": len(lines), **sums, "tokens": sum(sums.values())}
 
 
 if __name__ == "__main__":
-    print(relay(Path(sys.argv[1])).url, flush=True)
-    threading.Event().wait()
+    if sys.argv[2:] == ["--totals"]:
+        print(json.dumps(totals(Path(sys.argv[1]))))
+    else:
+        print(relay(Path(sys.argv[1])).url, flush=True)
+        threading.Event().wait()

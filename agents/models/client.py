@@ -1,23 +1,28 @@
-"""One request to a model: reserved before it starts, streamed, and settled whatever becomes of it."""
+"""Requests to a model: each is reserved before it starts, streamed, and settled whatever becomes of it."""
 
+import asyncio
+import contextlib
 import json
 import os
-import time
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, Protocol
 
-from ...core.budget import Payer, Usage
+from ...core.budget import SHORTEST_REPLY, Payer
 from ..job import Model
 from ..link import Link
-from ..protocol import Reserve, Settle, SlowDown
+from ..protocol import Grant, Reserve, Settle, SlowDown, TopUp
+from .meter import Meter
 
 Block = dict[str, Any]
 ChatMessage = dict[str, Any]
-REPLY_TOKENS = 32_000
-# With the supervisor's waits between them, this is about a quarter of an hour.
-TRIES = 20
+# For each API but Anthropic's own: the extra that it needs, and a module of that.
+EXTRAS = {"openai": "pydantic_ai", "bedrock": "boto3", "vertex": "google.auth"}
+# No reply is given less room than this to make it fit a context.
+NARROWEST_REPLY = 1024
+# How long a stream may run on while the supervisor decides whether there is money for it.
+TOP_UP_SECONDS = 5
 
 
 class Fatal(Exception):
@@ -34,8 +39,16 @@ class TooLong(Exception):
     """The conversation does not fit the model's context."""
 
 
+class NoRoom(TooLong):
+    """The room that was asked for the reply is more than the model gives."""
+
+
 class Rejected(Exception):
     """The endpoint will not take this conversation, though it may take others."""
+
+
+class StaleThinking(Rejected):
+    """The endpoint no longer accepts the thinking of the conversation's earlier replies."""
 
 
 class OutOfMoney(Exception):
@@ -50,121 +63,137 @@ class OutOfMoney(Exception):
         self.payer = payer
 
 
-@dataclass(frozen=True)
-class Prompt:
-    system: str
-    tools: list[Block]
-    messages: list[ChatMessage]
+class _CacheMissed(Exception):
+    """The prompt was not in the cache, and the budget has no room for both it and the reply."""
 
 
 @dataclass
-class Meter:
-    """Follows a stream, so that one that breaks is still paid for and its text is in the trace."""
+class Prompt:
+    """In the Messages API's terms, whichever API it goes to."""
 
-    link: Link
-    role: str
-    usage: Usage = field(default_factory=Usage)
-    _pending: str = ""
-    _flushed: float = field(default_factory=time.monotonic)
+    system: str
+    tools: list[Block]
+    messages: list[ChatMessage]
+    # A document that goes before the first message's text, in base 64.
+    pdf: str = ""
 
-    def streamed(self, text: str, shown: bool) -> None:
-        self.usage.output_tokens += len(text.encode()) // 2 + 1
-        self._pending += text if shown else ""
-        # Only whole words leave, so that a key in the text is seen whole and can be struck out.
-        if time.monotonic() - self._flushed > 0.3 and (space := max(map(self._pending.rfind, " \n"))) > 0:
-            self.flush(space + 1)
 
-    def flush(self, length: int | None = None) -> None:
-        self.link.note(f"{self.role} says", self._pending[:length])
-        self._pending, self._flushed = self._pending[length or len(self._pending) :], time.monotonic()
+class Connection(Protocol):
+    async def stream(self, prompt: Prompt, max_tokens: int, meter: Meter) -> tuple[list[Block], str]:
+        """The reply's content, and why it stopped."""
+        ...
 
 
 def key_of(model: Model) -> str | None:
-    """A provider's usual key goes only to that provider's usual endpoint."""
+    """A provider's usual key goes only to that provider's usual endpoint. `none` is for one that takes no key."""
     if model.key_variable:
         return os.environ.get(model.key_variable) or None
-    if model.base_url:
+    if model.base_url or model.api in ("bedrock", "vertex"):
         return "none"
     if model.api == "openai":
         return os.environ.get("OPENAI_API_KEY") or None
     return os.environ.get("ANTHROPIC_API_KEY") or os.environ.get("ANTHROPIC_AUTH_TOKEN") or None
 
 
-def _variable(model: Model) -> str:
-    return model.key_variable or ("OPENAI_API_KEY" if model.api == "openai" else "ANTHROPIC_API_KEY")
+def credentials_of(model: Model) -> str:
+    """Where a person should look if the key is refused."""
+    clouds = {"bedrock": "your AWS credentials", "vertex": "your Google Cloud credentials"}
+    usual = "OPENAI_API_KEY" if model.api == "openai" else "ANTHROPIC_API_KEY"
+    own = "the endpoint's `key_variable`" if model.base_url else usual
+    return model.key_variable or clouds.get(model.api, own)
+
+
+def _is_installed(module: str) -> bool:
+    try:
+        return bool(find_spec(module))
+    except ModuleNotFoundError:
+        return False
 
 
 @cache
-def _endpoint(model: Model) -> Any:
+def connection(model: Model) -> Connection:
     if not key_of(model):
-        raise Fatal(f"There is no key for {model.name}: set {_variable(model)}.")
+        raise Fatal(f"There is no key for {model.name}: set {credentials_of(model)}.")
+    if model.api in EXTRAS and not _is_installed(EXTRAS[model.api]):
+        raise Fatal(f"{model.name} needs more packages: install formalize with its `{model.api}` extra.")
     if model.api == "openai":
-        if not find_spec("openai"):
-            raise Fatal(
-                f"{model.name} needs the `openai` package: install formalize with its `openai` extra."
-            )
-        from .chat_api import ChatEndpoint
+        from .other_apis import OtherConnection
 
-        return ChatEndpoint(model)
-    from .messages_api import MessagesEndpoint
+        return OtherConnection(model)
+    from .messages_api import MessagesConnection
 
-    return MessagesEndpoint(model)
+    return MessagesConnection(model)
 
 
-async def request(
-    link: Link, role: str, model: Model, turn: str, prompt: Prompt, prompt_tokens: int
-) -> ChatMessage:
-    """The reply's `content`, `stop_reason` and `tokens`. `prompt_tokens` is an upper bound."""
-    link.replaying = turn in link.replies
-    if link.replaying:
-        return link.replies.pop(turn)
-    for tries_left in reversed(range(TRIES)):
-        grant = await link.call(Reserve(role, model.name, prompt_tokens, REPLY_TOKENS))
-        if isinstance(grant, Payer):
-            raise OutOfMoney(grant)
-        meter = Meter(link, role)
-        reply: ChatMessage | None = None
+class Requester:
+    """Makes the requests of one conversation."""
+
+    def __init__(self, link: Link, role: str, model: Model) -> None:
+        self._link, self._role, self._model = link, role, model
+        # How much of the next prompt should be in the cache, and the most room that the endpoint gives a reply.
+        self._cached, self._room = 0, model.reply_tokens
+
+    def start_afresh(self) -> None:
+        """The next prompt does not continue the last one."""
+        self._cached, self._room = 0, self._model.reply_tokens
+
+    async def request(self, turn: str, prompt: Prompt, tokens: int, sent: dict[str, Any]) -> ChatMessage:
+        """The reply's `content`, `stop_reason` and `tokens`. `tokens` is the most that the prompt can take.
+
+        The reply is stored under `turn`, along with `sent`. An outage is waited out, however long it lasts.
+        """
+        link, model = self._link, self._model
+        while True:
+            room = self._room
+            if not model.claude_version:
+                # Other servers refuse a request whose prompt and reply might not fit together.
+                left = model.context_tokens - min(tokens, size(vars(prompt)) // 2)
+                room = min(room, max(left, NARROWEST_REPLY))
+            least = min(room, model.reply_tokens // 4 if model.effort else SHORTEST_REPLY)
+            grant = await link.call(Reserve(self._role, model, tokens, room, least, self._cached))
+            if isinstance(grant, Payer):
+                raise OutOfMoney(grant)
+            try:
+                return await self._paid(grant, turn, prompt, sent)
+            except Transient as error:
+                link.note("note", f"{error} Waiting, then trying again.")
+                await link.call(SlowDown(model.name, error.wait, str(error)))
+            except NoRoom:
+                if grant.reply_tokens <= NARROWEST_REPLY:
+                    raise
+                self._room = max(grant.reply_tokens // 2, NARROWEST_REPLY)
+            except _CacheMissed:
+                link.note("note", "The prompt was no longer cached, so its reply has to be reserved again.")
+                self._cached = 0
+
+    async def _paid(self, grant: Grant, turn: str, prompt: Prompt, sent: dict[str, Any]) -> ChatMessage:
+        meter = Meter(self._link.note, self._role, partial(self._began, grant))
+        reply: ChatMessage = {}
         try:
-            content, stop_reason = await _endpoint(model).stream(prompt, grant.reply_tokens, meter)
-            reply = {
-                "content": content,
-                "stop_reason": stop_reason,
-                "tokens": meter.usage.tokens,
-            }
-            return reply
-        except Transient as error:
-            if not tries_left:
-                raise Fatal(f"The model's endpoint keeps failing: {error}") from None
-            link.note("note", f"{error} Waiting, then trying again.")
-            await link.call(SlowDown(error.wait))
+            content, stop = await connection(self._model).stream(prompt, grant.reply_tokens, meter)
+            if stop == "model_context_window_exceeded":
+                raise TooLong
+            reply = {"content": content, "stop_reason": stop, "tokens": meter.usage.tokens}
         finally:
             meter.flush()
-            meter.usage.output_tokens = (
-                min(meter.usage.output_tokens, grant.reply_tokens) if not reply else meter.usage.output_tokens
-            )
-            await link.call(Settle(grant.spend, meter.usage, turn, reply))
-    raise AssertionError("the last try returns or raises")
+            usage = meter.usage
+            if not meter.reported:
+                usage = replace(usage, output_tokens=min(meter.estimate(), grant.reply_tokens))
+            await self._link.call(Settle(grant.spend, usage, turn, reply | {"sent": sent} if reply else None))
+        # Only Anthropic's own API both says at once what was cached, and stops billing when it is hung up on.
+        if self._model.api == "anthropic" and not self._model.base_url:
+            self._cached = usage.cache_read_tokens + usage.cache_write_tokens
+        return reply
+
+    async def _began(self, grant: Grant, cached: int) -> None:
+        if cached < self._cached:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(TOP_UP_SECONDS):
+                    if await self._link.call(TopUp(grant.spend)):
+                        return
+            raise _CacheMissed
 
 
 def size(value: object) -> int:
     """No text takes more tokens than it has bytes."""
     return len(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
-
-
-def classify(status: int, message: str, retry_after: str | None, model: Model) -> Exception:
-    """What an HTTP error means for the run."""
-    lowered = message.lower()
-    if status in (401, 403):
-        return Fatal(f"The endpoint refused the key ({message}). Check {_variable(model)}.")
-    if status == 402 or any(
-        word in lowered for word in ("credit balance", "spend limit", "insufficient_quota")
-    ):
-        return Fatal(f"The account has no credit left ({message}).")
-    if status == 404:
-        return Fatal(f"The endpoint does not know the model {model.name} ({message}).")
-    if status == 413 or (status == 400 and ("too long" in lowered or "context" in lowered)):
-        return TooLong()
-    if status in (200, 408, 409, 429) or status >= 500:
-        wait = float(retry_after) if retry_after and retry_after.replace(".", "", 1).isdigit() else 0
-        return Transient(f"The endpoint is busy ({message}).", wait)
-    return Rejected(f"The endpoint rejected the request ({message}).")

@@ -8,7 +8,7 @@ from ...core.node import Status
 from ...core.text import counted, dollars
 from ..project.settings import validated
 from ..run.auditing import audit_scope
-from ..run.budget import require_limit
+from ..run.prices import require_limit
 from ..run.scope import Scope
 from ..run.supervisor import Supervisor
 from .requests import Cancel, Configure, Pause, Response, Resume, Retry, RunAudit
@@ -46,7 +46,7 @@ async def retry(supervisor: Supervisor, asked: Retry) -> Response:
         chosen = project.settings.model_copy(update={"model": model, "models": {}}).roles()
         if not chosen:
             raise Problem(f"There is no key for {model}: set ANTHROPIC_API_KEY.")
-        require_limit(project.settings, {each.name for each in chosen.values()})
+        require_limit(project.settings, chosen.values())
     await supervisor.halt([each for each in supervisor.running.values() if each.task.node in names])
     with project.store.transaction():
         for name in names:

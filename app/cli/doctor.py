@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -44,7 +45,7 @@ def _sandbox(_: Location | None) -> Finding:
 
 def _key(location: Location | None) -> Finding:
     from ..project.settings import load
-    from ..run.budget import require_limit
+    from ..run.prices import require_limit
 
     settings = load(location and location.root, {}, say)
     if not (roles := settings.roles()):
@@ -54,11 +55,19 @@ def _key(location: Location | None) -> Finding:
             if settings.model == "none"
             else "None is set, so only automation runs. Set ANTHROPIC_API_KEY to use a model.",
         )
-    require_limit(settings, {model.name for model in roles.values()})
+    require_limit(settings, roles.values())
     return (
         True,
-        f"One is set (it was not tried). The prover is {roles['prover'].name}, with ${settings.budget:.2f} a command.",
+        "One is set (`doctor --model` tries it). "
+        f"The prover is {roles['prover'].name}, with ${settings.budget:.2f} a command.",
     )
+
+
+def _models(location: Location | None) -> dict[str, Finding]:
+    from ..project.settings import load
+    from ..run.trials import try_models
+
+    return run(try_models(load(location and location.root, {}, lambda _: None)))
 
 
 def _project(location: Location | None) -> Finding:
@@ -98,7 +107,12 @@ def _project(location: Location | None) -> Finding:
 
 
 @commands.command()
-def doctor(path: PathArgument = None) -> None:
+def doctor(
+    path: PathArgument = None,
+    model: Annotated[
+        bool, typer.Option("--model", help="Also send each role's model one tiny request.")
+    ] = False,
+) -> None:
     """Check the toolchain, the sandbox, the key and the project. It installs nothing."""
     try:
         location = Location.find(path)
@@ -110,12 +124,17 @@ def doctor(path: PathArgument = None) -> None:
         "Key": _key,
         "Project": _project,
     }
-    healthy = True
+    findings: list[bool | None] = []
+
+    def tell(title: str, well: bool | None, text: str) -> None:
+        findings.append(well)
+        show(f"{'·' if well is None else '✓' if well else '✗'} {title}: {text}")
+
     for title, check in checks.items():
         try:
-            well, text = check(location)
+            tell(title, *check(location))
         except Problem as problem:
-            well, text = False, str(problem)
-        healthy &= well is not False
-        show(f"{'·' if well is None else '✓' if well else '✗'} {title}: {text}")
-    raise typer.Exit(0 if healthy else 1)
+            tell(title, False, str(problem))
+    for title, finding in _models(location).items() if model else ():
+        tell(title, *finding)
+    raise typer.Exit(1 if False in findings else 0)

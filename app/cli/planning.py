@@ -34,7 +34,7 @@ async def _from_paper(
 ) -> None:
     from ..papers import reading
     from ..papers.destination import destination
-    from ..run.budget import require_limit
+    from ..run.prices import require_limit
 
     paper = reading.read(path)
     paper.targets(targets)
@@ -47,7 +47,7 @@ async def _from_paper(
     settings = settings_for(location, **flags)
     if not settings.roles():
         raise Problem("Reading a paper needs a model: set ANTHROPIC_API_KEY.")
-    require_limit(settings, {model.name for model in settings.roles().values()})
+    require_limit(settings, settings.roles().values())
     file = await destination(location, path, into, say)
     where = location if location.is_lake else Location(location.root, file)
     asked = StatePaper(paper, tuple(targets), file, limits=command_limits(location, flags))

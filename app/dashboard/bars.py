@@ -121,6 +121,8 @@ class Banner(Bar):
                 f"Paused: press {key('pause')} to start {counted(run.workers, 'prover')}, "
                 f"or {key('configure')} to change the limits.\nScope: {run.scope}. Model: {model}."
             )
+        elif run.outage:
+            text = run.outage
         else:
             return []
         return _wrapped(frame, text, "stuck", width, 4)

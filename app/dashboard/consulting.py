@@ -54,7 +54,7 @@ class Consultation(BaseScreen):
         if not live:
             return None
         _, last, text = self._stream if self._stream[0] == live[-1] else (0, 0, "")
-        rows = [each for each in feed.store.traces.of(live[-1], after=last) if each.streamed]
+        rows = [each for each in feed.store.traces.of(live[-1], after=last) if each.kind == "partner says"]
         self._stream = live[-1], rows[-1].id if rows else last, text + "".join(row.text for row in rows)
         return self._stream[2]
 

@@ -4,13 +4,14 @@ import difflib
 import os
 import tomllib
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from ...agents.job import Model, Role
+from ...agents.job import Effort, Model, Role
 from ...agents.models.client import key_of
 from ...core.budget import CommandLimits
 from ...core.errors import Problem
@@ -22,6 +23,9 @@ from ...lean.runtime.install import Say
 
 PROJECT_FILE = "formalize.toml"
 STRONG, QUICK = "claude-opus-5-6", "claude-sonnet-5-6"
+# A check is one plain question, and a partner's advice is read by a prover that thinks for itself.
+EFFORTS: dict[str, Effort] = {"check": "low", "partner": "medium"}
+USUAL_EFFORT: Effort = "high"
 # A stranger's repository must not redirect a key, run a command or loosen a guarantee.
 USERS_ALONE = (
     "endpoints",
@@ -44,9 +48,20 @@ class Endpoint(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     base_url: str | None = None
-    api: Literal["anthropic", "openai"] = "anthropic"
+    api: Literal["anthropic", "bedrock", "vertex", "openai"] = "anthropic"
     key_variable: str | None = None
     context_tokens: int = Field(200_000, ge=4000)
+    region: Name | None = None
+    project: Name | None = None
+    tools: bool = True
+    samples: int = Field(Model.samples, ge=1, le=1024)
+
+    @field_validator("base_url")
+    @classmethod
+    def _has_scheme(cls, address: str | None) -> str | None:
+        if address and not address.lower().startswith(("http://", "https://")):
+            raise ValueError("it has to start with `https://` or `http://`")
+        return address
 
 
 class Settings(BaseModel):
@@ -55,6 +70,9 @@ class Settings(BaseModel):
     # `NAME`, `ENDPOINT:NAME` or `none`. Unset, each role has its own default.
     model: Name | None = None
     models: dict[Role, Name] = {}
+    # `default` sends none, and so leaves it to the provider. Unset, each role has its own.
+    effort: Literal[Effort, "default"] | None = None
+    efforts: dict[Role, Literal[Effort, "default"]] = {}
     endpoints: dict[str, Endpoint] = {}
     # A coding agent that serves as the prover.
     prover_command: list[str] = []
@@ -63,7 +81,7 @@ class Settings(BaseModel):
     cluster: str | None = None
     workers: int = Field(4, ge=1, le=256)
     budget: float = Field(5, ge=0)
-    node_budget: float = Field(1.5, gt=0)
+    node_budget: float = Field(4, gt=0)
     lifetime_budget: float | None = Field(None, ge=0)
     token_limit: int | None = Field(None, ge=1)
     time_limit: float | None = Field(None, gt=0)
@@ -75,7 +93,7 @@ class Settings(BaseModel):
     checkers: int = Field(Limits.checkers, ge=1, le=256)
     checker_memory_gib: float = Field(Limits.memory / 2**30, gt=0)
     direct_turns: int = Field(6, ge=1)
-    turns: int = Field(40, ge=1)
+    turns: int = Field(16, ge=1)
     rounds: int = Field(8, ge=0)
     informal_rounds: int = Field(20, ge=1)
     informal_agreement: int = Field(3, ge=1)
@@ -114,24 +132,35 @@ class Settings(BaseModel):
     def resolved(self, name: str) -> Model:
         label, _, rest = name.partition(":")
         if rest and (endpoint := self.endpoints.get(label)):
-            return Model(
-                rest, endpoint.api, endpoint.base_url, endpoint.key_variable, endpoint.context_tokens
-            )
+            model = Model(rest, **endpoint.model_dump())
+            if model.api == "vertex" and not model.region:
+                return replace(model, region=os.environ.get("CLOUD_ML_REGION") or "global")
+            return model
         return Model(name)
+
+    def _effort(self, role: Role) -> Effort | None:
+        effort = self.efforts.get(role) or self.effort or EFFORTS.get(role, USUAL_EFFORT)
+        return None if effort == "default" else effort
+
+    def configured(self) -> dict[str, Model]:
+        """Each role's model, whether or not there is a key for it."""
+        if self.model == "none":
+            return {}
+        main = self.model or STRONG
+        names: dict[Role, str] = dict.fromkeys(get_args(Role), main)
+        if main.startswith("claude-"):
+            names["check"] = main if "haiku" in main else QUICK
+            names["partner"] = QUICK if self.models.get("prover", main) != QUICK else STRONG
+        return {
+            role: replace(self.resolved(name), effort=self._effort(role))
+            for role, name in (names | self.models).items()
+        }
 
     def roles(self) -> dict[str, Model]:
         """Each role's model. Empty if no model is to be used, or there is no key for the prover's."""
-        if self.model == "none":
-            return {}
-        chosen = {str(role): name for role, name in self.models.items()}
-        main = self.model or STRONG
-        names: dict[str, str] = dict.fromkeys(get_args(Role), main)
-        if main.startswith("claude-"):
-            names["check"] = main if "haiku" in main else QUICK
-            names["partner"] = QUICK if chosen.get("prover", main) != QUICK else STRONG
-        found = {role: self.resolved(name) for role, name in (names | chosen).items()}
+        found = self.configured()
         # A cluster's workers have keys of their own, so naming a model is enough there.
-        return found if key_of(found["prover"]) or (self.cluster and self.model) else {}
+        return found if found and (key_of(found["prover"]) or (self.cluster and self.model)) else {}
 
     def within(self, limits: CommandLimits) -> "Settings":
         """These settings, with the model and the token limit that a command has asked for."""
@@ -145,6 +174,7 @@ class Settings(BaseModel):
 
     def secrets(self) -> list[str]:
         variables = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY"]
+        variables += ["AWS_BEARER_TOKEN_BEDROCK", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"]
         variables += filter(None, (endpoint.key_variable for endpoint in self.endpoints.values()))
         # A word such as `test` is no secret, and striking it out would damage proofs.
         return [value for name in variables if len(value := os.environ.get(name, "").strip()) >= 12]
@@ -191,9 +221,10 @@ def load(root: Path | None, flags: dict[str, Any], say: Say) -> Settings:
                 f"Ignoring `{name}` in {PROJECT_FILE}: only a flag or {config_folder() / 'config.toml'} can set that."
             )
             del project[name]
-    # A project adds to the axioms that the user refuses, and to the user's choice of models.
+    # A project adds to the axioms that the user refuses, and to the user's choice of models and efforts.
     project["refuse_axioms"] = list(dict.fromkeys([*base.refuse_axioms, *project.get("refuse_axioms", [])]))
     project["models"] = base.models | project.get("models", {})
+    project["efforts"] = base.efforts | project.get("efforts", {})
     environment = {
         name: value.split() if name in ("allow_axioms", "refuse_axioms") else value
         for name in Settings.model_fields

@@ -64,6 +64,7 @@ def _leftovers(supervisor: Supervisor, report: Report | None) -> list[str]:
         lines += [f"{file}:{line}: {message}" for file, line, message in report.audit.build_errors[:10]]
     lines += [report.audit.obstacle] if report and report.audit.obstacle else []
     if any(card.status == Status.OPEN and card.node.name in scope for card in left):
+        lines += [f"! {outage}"] if (outage := supervisor.budget.outages.describe()) else []
         if supervisor.budget.exhausted:
             lines.append(
                 "The budget is spent. Conversations are kept: run again, or with a higher --budget, to go on."

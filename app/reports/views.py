@@ -61,6 +61,7 @@ def status_text(store: Store, board: Board, everything: bool = False) -> str:
     width = min(50, max((len(card.node.name) + 9 * card.target for card in cards), default=0))
     lines = [line(card, width) for card in cards] + [f"⊘ {fault}" for fault in board.faults] + waiting(store)
     lines += [f"On another git branch: the target {name}" for name in board.elsewhere]
+    lines += [f"! {board.run.outage}"] if board.run.outage else []
     if not any(card.target or card.node.holes for card in cards):
         lines.append(f"There are no holes among the {counted(len(board.cards), 'declaration')}.")
     else:
@@ -98,6 +99,7 @@ def status_json(store: Store, board: Board, spent: float | None = None) -> dict[
         "proposals": [
             {"node": p.node, "kind": p.kind, "reason": p.reason} for p in store.proposals.waiting()
         ],
+        "outage": board.run.outage,
         "spent_usd": store.spending.total() if spent is None else spent,
         "project_spent_usd": store.spending.total(),
         "spending": {

@@ -2,55 +2,31 @@
 
 import asyncio
 import math
-import random
-import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from ...agents.job import Model
 from ...agents.protocol import Grant, Reserve
 from ...core.attempt import Attempt
-from ...core.budget import Allowance, CommandLimits, Payer, Quote, Spend, Usage
-from ...core.errors import Problem
+from ...core.budget import SHORTEST_REPLY, Allowance, CommandLimits, Payer, Quote, Spend, Usage
 from ...store.store import Store
 from ..project.settings import Settings
+from .outages import Outages
+from .prices import price
 
 # Rather than start with less room than this for its reply, a request waits for others to settle.
-COMFORTABLE_REPLY = 8000
+COMFORTABLE_REPLY = 16_000
 
 
-def price(
-    model: str,
-    input_tokens: int = 0,
-    output_tokens: int = 0,
-    cache_read_tokens: int = 0,
-    cache_write_tokens: int = 0,
-) -> float | None:
-    """In dollars. None for a model with no known price."""
-    import genai_prices
-
-    usage = genai_prices.Usage(
-        input_tokens=input_tokens + cache_read_tokens + cache_write_tokens,
-        output_tokens=output_tokens,
-        cache_read_tokens=cache_read_tokens,
-        cache_write_tokens=cache_write_tokens,
-    )
-    try:
-        return float(
-            genai_prices.calc_price(
-                usage, model, provider_id="anthropic" if model.startswith("claude") else None
-            ).total_price
-        )
-    except LookupError:
-        return None
-
-
-def require_limit(settings: Settings, models: set[str]) -> None:
-    if settings.token_limit is None and (
-        unknown := sorted(model for model in models if price(model, 1) is None)
-    ):
-        raise Problem(
-            f"The price of the model {unknown[0]} is not known, so a budget cannot cap it. "
-            "Check its name, or cap it with `--token-limit N`."
-        )
+def _quote(asked: Reserve, cached: int) -> Quote:
+    """In dollars, if so much of the prompt is read from the cache."""
+    # Written to the cache is the dearest that a prompt can be, and a long one can be in a dearer tier.
+    used = Usage(cache_read_tokens=cached, cache_write_tokens=asked.prompt_tokens - cached)
+    prompt = price(asked.model, used) or 0
+    whole = price(asked.model, replace(used, output_tokens=asked.reply_tokens)) or 0
+    # A model writes a little more before it notices that it has been hung up on.
+    broken_off = _quote(asked, 0).cost(SHORTEST_REPLY) if cached else 0
+    rate = (whole - prompt) / asked.reply_tokens
+    return Quote(prompt, rate, asked.reply_tokens, asked.least_reply_tokens, broken_off)
 
 
 class CommandBudget:
@@ -75,6 +51,9 @@ class _Hold:
     spend: Spend
     funds: Funds
     tokens: int
+    model: Model
+    # The most that it can cost with nothing cached.
+    uncached: float
 
 
 class Budget:
@@ -89,7 +68,7 @@ class Budget:
         self.tokens = Allowance(settings.token_limit or math.inf)
         self._holds: dict[int, _Hold] = {}
         self._settled = asyncio.Event()
-        self._resume_at = self._backoff = 0.0
+        self.outages = Outages()
         self.exhausted = False
         # Attempts that get no further request.
         self.halted: set[int] = set()
@@ -98,28 +77,16 @@ class Budget:
         self.run.limit, self.exhausted = min(dollars, self._lifetime), False
         self._settled.set()
 
-    def slow_down(self, seconds: float) -> None:
-        """Makes every prover wait, for twice as long each time in a row unless the endpoint says how long."""
-        if time.monotonic() >= self._resume_at:
-            self._backoff = min(60.0, self._backoff * 2 or 0.5)
-        self._resume_at = max(self._resume_at, time.monotonic() + (min(seconds, 600) or self._backoff))
-
     def is_paying(self, attempt: int) -> bool:
         return any(hold.spend.attempt == attempt for hold in self._holds.values())
 
     async def reserve(self, attempt: Attempt, funds: Funds, asked: Reserve) -> Grant | Payer:
         model, prompt_tokens, reply_tokens = asked.model, asked.prompt_tokens, asked.reply_tokens
-        # Written to the cache is the dearest that a prompt can be, and a long one can be in a dearer tier.
-        prompt = price(model, cache_write_tokens=prompt_tokens) or 0
-        whole = price(model, 0, reply_tokens, 0, prompt_tokens) or 0
-        dollars, tokens = (
-            Quote(prompt, (whole - prompt) / reply_tokens, reply_tokens),
-            Quote(prompt_tokens, 1, reply_tokens),
-        )
-        command = funds.command
+        dollars = _quote(asked, min(asked.cached_tokens, prompt_tokens))
+        tokens, command = Quote(prompt_tokens, 1, reply_tokens, asked.least_reply_tokens), funds.command
         while True:
-            while (wait := self._resume_at - time.monotonic()) > 0:
-                await asyncio.sleep(wait + random.random() / 4)
+            if attempt.id not in self.halted:
+                await self.outages.wait(model.name)
             if attempt.id in self.halted:
                 return Payer.RUN
             rooms = {
@@ -145,26 +112,43 @@ class Budget:
             self.exhausted |= payer == Payer.RUN
             return payer
         spend = self._store.spending.reserve(
-            Spend(attempt.id, attempt.node, asked.role, model, dollars.cost(granted))
+            Spend(attempt.id, attempt.node, asked.role, model.name, dollars.cost(granted))
         )
-        hold = self._holds[spend.id] = _Hold(spend, funds, prompt_tokens + granted)
+        uncached = _quote(asked, 0).cost(granted)
+        hold = self._holds[spend.id] = _Hold(spend, funds, prompt_tokens + granted, model, uncached)
         for allowance in (self.run, funds.node, command.dollars):
             allowance.held += spend.usd
         for allowance in (self.tokens, command.tokens):
             allowance.held += hold.tokens
         return Grant(spend.id, granted)
 
+    def top_up(self, spend: int) -> bool:
+        """Whether the request may go on, now that its prompt has turned out not to be cached."""
+        hold = self._holds[spend]
+        more = max(0, hold.uncached - hold.spend.usd)
+        allowances = self.run, hold.funds.node, hold.funds.command.dollars
+        if any(allowance.room < more for allowance in allowances):
+            return False
+        for allowance in allowances:
+            allowance.held += more
+        self._holds[spend] = replace(hold, spend=replace(hold.spend, usd=hold.spend.usd + more))
+        self._store.spending.raise_to(spend, hold.spend.usd + more)
+        return True
+
     def settle(self, spend: int, usage: Usage | None, answered: bool = False) -> None:
         """With no `usage`, what the request cost is unknown, and it counts in full."""
         hold = self._holds.pop(spend)
-        usd = hold.spend.usd if usage is None else price(hold.spend.model, **vars(usage)) or 0
+        usd = hold.spend.usd if usage is None else price(hold.model, usage) or 0
         if usage is not None:
-            self._store.spending.settle(spend, usage, usd)
-        for allowance in (self.run, hold.funds.node, hold.funds.command.dollars):
+            self._store.spending.settle(spend, usage, usd, answered)
+        for allowance in (self.run, hold.funds.command.dollars):
             allowance.settle(hold.spend.usd, usd)
+        # A node is not given up on because its replies broke off.
+        hold.funds.node.settle(hold.spend.usd, usd if answered else 0)
         for allowance in (self.tokens, hold.funds.command.tokens):
             allowance.settle(hold.tokens, hold.tokens if usage is None else usage.tokens)
-        self._backoff = 0 if answered else self._backoff
+        if answered:
+            self.outages.answered(hold.model.name)
         self._settled.set()
 
     def abandon(self, attempt: int) -> None:

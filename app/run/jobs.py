@@ -22,8 +22,9 @@ from ...core.text import digest
 from ...lean.checker.requests import CheckerClient
 from ...lean.runtime.program import Failure, Undecided
 from . import briefs
-from .budget import CommandBudget, Funds, require_limit
+from .budget import CommandBudget, Funds
 from .local import LocalRunner, Runner
+from .prices import require_limit
 from .service import AttemptService, Owners, ProverService
 from .writer import Overtaken
 
@@ -67,7 +68,7 @@ class Jobs:
         if not command.limits.model and (own := self._project.store.settings.of(name).model):
             settings = settings.model_copy(update={"model": own, "models": {}})
         models = settings.roles()
-        require_limit(settings, {model.name for model in models.values()})
+        require_limit(settings, models.values())
         return models
 
     def begin(self, assignment: Assignment) -> Attempt:

@@ -43,6 +43,7 @@ class OutsideAgent:
         self.tools: dict[str, Tool] = {tool.name: tool for tool in prover.tools(advisers=True)}
         # Its diagnosis, if it gave up.
         self.result: Result | None = None
+        self._used_tools = False
 
     def task(self) -> tuple[str, str]:
         job = self.service.job
@@ -50,6 +51,7 @@ class OutsideAgent:
 
     async def use(self, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
         """The result, and whether it is an error."""
+        self._used_tools = True
         self._link.note("call", f"{name}\n{json.dumps(arguments, ensure_ascii=False, indent=1)}")
         result, failed = await self.tools[name].call(arguments)
         if isinstance(result, Done):
@@ -73,8 +75,9 @@ class OutsideAgent:
             (config := Path(folder, "mcp.json")).write_text(json.dumps({"mcpServers": {"formalize": server}}))
             holes = {
                 "{mcp_config}": str(config),
-                "{mcp_command}": json.dumps(sys.executable),
-                "{mcp_args}": json.dumps(words),
+                # Codex reads these as TOML, which has no surrogate pairs.
+                "{mcp_command}": json.dumps(sys.executable, ensure_ascii=False),
+                "{mcp_args}": json.dumps(words, ensure_ascii=False),
             }
             command = list(project.settings.prover_command)
             for hole, value in holes.items():
@@ -96,9 +99,11 @@ class OutsideAgent:
                 )
             finally:
                 await child.close()
-        if code and not self.result and self.service.outcome == Outcome.RUNNING:
+        # An agent that is not allowed to call the tools says so, and ends as if all were well.
+        if (code or not self._used_tools) and not self.result and self.service.outcome == Outcome.RUNNING:
+            how = f"with status {code}" if code else "without calling a tool; check that it may"
             told = project.settings.without_secrets(last.strip())
-            raise Problem(f"`prover_command` ({command[0]}) ended with status {code}: {told}")
+            raise Problem(f"`prover_command` ({command[0]}) ended {how}: {told}")
         return self.result or Result(
             Outcome.FAILED, "proof too hard: the agent ended without a proof or a diagnosis"
         )

@@ -49,6 +49,7 @@ class AttemptService:
         self._owners, self._funds, self._client = owners, funds, client
         self._handlers: Handlers = {
             protocol.Reserve: self._reserve,
+            protocol.TopUp: self._top_up,
             protocol.Settle: self._settle,
             protocol.SlowDown: self._slow_down,
             protocol.FindInLibrary: self._search,
@@ -68,6 +69,9 @@ class AttemptService:
     async def _reserve(self, call: protocol.Reserve) -> protocol.Grant | Payer:
         return await self._owners.budget.reserve(self.attempt, self._funds, call)
 
+    async def _top_up(self, call: protocol.TopUp) -> bool:
+        return self._owners.budget.top_up(call.spend)
+
     async def _settle(self, call: protocol.Settle) -> None:
         with self.project.store.transaction():
             if call.reply:
@@ -75,7 +79,8 @@ class AttemptService:
             self._owners.budget.settle(call.spend, call.usage, answered=bool(call.reply))
 
     async def _slow_down(self, call: protocol.SlowDown) -> None:
-        self._owners.budget.slow_down(call.seconds)
+        cause = self.project.settings.without_secrets(call.cause)
+        self._owners.budget.outages.failed(call.model, call.seconds, cause)
 
     async def _search(self, call: protocol.FindInLibrary) -> Findings:
         return await self.project.search(call.query, call.limit)
@@ -115,9 +120,10 @@ class ProverService(AttemptService):
         if self.outcome not in (Outcome.RUNNING, Outcome.ANSWERED):
             raise Refused(f"This attempt has ended: it is {self.outcome}.")
 
-    async def _hints(self, _: protocol.TakeHints) -> list[str]:
+    async def _hints(self, call: protocol.TakeHints) -> list[str]:
         fresh = [note for note in self._notes(NoteKind.HINT) if note.id not in self._hinted]
         self._hinted |= {note.id for note in fresh}
+        fresh = [note for note in fresh if note.text not in call.heard]
         for note in fresh:
             self.tell("hint", note.text)
         return [note.text for note in fresh]

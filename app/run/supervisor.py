@@ -21,8 +21,9 @@ from ...lean.runtime.program import Failure, Undecided
 from ..project.board import Board, Publisher
 from ..revisions.editor import Editor, Unreadable
 from .attempts import Attempts
-from .budget import Budget, require_limit
+from .budget import Budget
 from .jobs import Assignment, Jobs
+from .prices import require_limit
 from .scope import Scope
 from .service import Owners
 from .setbacks import Setbacks
@@ -68,7 +69,7 @@ class Supervisor:
         self._failure: BaseException | None = None
         self.has_model = bool(settings.roles())
         # Why the model cannot be used for now.
-        self.fatal = ""
+        self.fatal = self._told_outage = ""
         self.auditing = self.cut_short = self._stopped = False
         # Every node in scope that has had a hole during this run.
         self.worked: set[str] = set()
@@ -85,7 +86,7 @@ class Supervisor:
             )
             raise Problem(f"That needs a model: {cause}.")
         self.project.workspace.launcher.sandbox.require("Lean text from a model", settings.unsandboxed)
-        require_limit(settings, {model.name for model in roles.values()})
+        require_limit(settings, roles.values())
 
     def require_provers(self) -> None:
         """Raises `Problem` if the run could not use the provers that it has been given."""
@@ -260,8 +261,14 @@ class Supervisor:
             return Phase.PAUSED
         return Phase.RUNNING if self.running or self._has_work else Phase.IDLE
 
+    def _outage(self) -> str:
+        return self.budget.outages.describe() if self.running else ""
+
     def _publish(self) -> None:
         project, settings, exhausted = self.project, self.project.settings, self.budget.exhausted
+        if bool(outage := self._outage()) != bool(self._told_outage) and (outage or self.running):
+            project.say(f"! {outage}" if outage else "The model answers again.")
+        self._told_outage = outage
         self.board.run = Run(
             self._phase(),
             self.obstacle or ("The budget is spent. Raise it to go on." if exhausted else ""),
@@ -276,6 +283,7 @@ class Supervisor:
             ),
             exhausted and not self.obstacle,
             project.alerted,
+            outage,
         )
         with project.store.transaction():
             self._publisher.publish(self.board)
@@ -323,7 +331,7 @@ class Supervisor:
                     await self._wake.wait()
             if self.setbacks.look_at_files():
                 self.wake()
-            elif self.board.run.spent != self.budget.run.spent:
+            elif self.board.run.spent != self.budget.run.spent or self._told_outage != self._outage():
                 self._publish()
 
     async def close(self) -> None:

@@ -1,20 +1,34 @@
 import json
 import os
+import re
 import sys
+import tomllib
+from pathlib import Path
 
 from mcp import Client, StdioServerParameters
 
 TEXT = "theorem big : ∃ n : Nat, n * n = 1522756 := by\n  sorry\n\ntheorem bigger : ∃ n : Nat, n * n = 1525225 := by\n  sorry\n"
-# A coding agent that knows one proof.
+# A coding agent that knows one proof. As `codex exec` does, it reads each `-c` as TOML, gives the server little of
+# its environment, and calls no tool that needs a person's approval.
 AGENT = """
-import asyncio, json, sys
+import asyncio, json, os, sys, tomllib
 from mcp import Client, StdioServerParameters
 
 async def main():
-    task = sys.stdin.read()
-    async with Client(StdioServerParameters(**json.load(open(sys.argv[1]))["mcpServers"]["formalize"])) as client:
+    task, words = sys.stdin.read(), sys.argv[1:]
+    if "theorem big " in task.partition("## To prove")[2]:
+        given = tomllib.loads("\\n".join(word for flag, word in zip(words, words[1:]) if flag == "-c"))
+        server = given["mcp_servers"]["formalize"]
+        assert server["default_tools_approval_mode"] == "approve"
+        server = {"command": server["command"], "args": server["args"]}
+    else:
+        server = json.load(open(words[0]))["mcpServers"]["formalize"]
+    async with Client(StdioServerParameters(**server)) as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
         assert "blueprint" not in tools and "node" not in tools["submit"].input_schema["properties"]
+        hints = {name: tool.annotations for name, tool in tools.items()}
+        asks = {name for name, each in hints.items() if (each.destructive_hint, each.open_world_hint) != (False, False)}
+        assert asks == {"ask_partner", "informal_proof"} and not hints["submit"].read_only_hint
         if "theorem big " in task.partition("## To prove")[2]:
             assert not (await client.call_tool("submit", {"proof": "exact ⟨1234, rfl⟩"})).is_error
         else:
@@ -62,9 +76,13 @@ async def test_a_coding_agent_works_through_the_gate(project):
 def test_a_command_serves_as_the_prover(project, config):
     project.write("A.lean", TEXT)
     (config / "agent.py").write_text(AGENT, encoding="utf-8")
-    (config / "config.toml").write_text(
-        f"prover_command = {json.dumps([sys.executable, str(config / 'agent.py'), '{mcp_config}'])}"
-    )
+    manual = (Path(__file__).parents[2] / "docs" / "other-tools.md").read_text(encoding="utf-8")
+    codex = tomllib.loads(re.search(r'prover_command = \[\s*"codex".*?\n\]', manual, re.DOTALL)[0])
+    command = [sys.executable, str(config / "agent.py"), "{mcp_config}", *codex["prover_command"][1:]]
+    (config / "config.toml").write_text('prover_command = ["echo", "user cancelled MCP tool call"]')
+    refused = project.run("prove", "A.lean", code=2, FORMALIZE_AUTOMATION_SECONDS="0.3")
+    assert "without calling a tool" in refused.err and "user cancelled" in refused.err
+    (config / "config.toml").write_text(f"prover_command = {json.dumps(command)}")
     done = project.run("prove", "A.lean", "--json", code=1, FORMALIZE_AUTOMATION_SECONDS="0.3")
     assert done.statuses == {"big": "proved", "bigger": "stuck"}
     assert "cannot guess it" in done.nodes["bigger"]["reason"]

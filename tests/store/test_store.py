@@ -46,7 +46,7 @@ def test_work_that_the_first_format_left_half_done_carries_on(project, model):
     was, now = json.loads(project.read("status.json")), project.status().json
     for node in (*was["nodes"], *now["nodes"]):
         node["reason"] = "retry" if "`formalize retry`" in node["reason"] else node["reason"]
-    assert now == was
+    assert now == was | {"outage": ""}
     assert "you rejected" in project.run("show", "rejected").out
     assert "Some number squared" in project.run("approve", "stated", "--dry-run").out
 

@@ -1,4 +1,3 @@
-import json
 import re
 import subprocess
 import sys
@@ -205,19 +204,3 @@ def test_existing_blueprints_are_read_and_the_export_builds_with_leanblueprint(p
     done = subprocess.run(plastex, cwd=project.root / "out/src", capture_output=True, text=True)
     assert done.returncode == 0 and "ERROR" not in done.stderr + done.stdout, done.stderr
     assert "step" in project.read("out/web/dep_graph_document.html")
-
-
-def test_another_vendors_model_gets_only_its_own_key(project, model, config):
-    project.write("A.lean", "theorem big : ∃ n : Nat, n * n = 1522756 := by\n  sorry\n")
-    settings = f'model = "other:gpt-4o"\n[endpoints.other]\napi = "openai"\nbase_url = "{model.url}/v1"\nkey_variable = "OTHER_KEY"'
-    (config / "config.toml").write_text(settings)
-    replies = [calls("submit", proof="exact ⟨1, rfl⟩"), calls("submit", proof="exact ⟨1234, rfl⟩")]
-    model.answer = lambda _: replies.pop(0)
-    done = project.run(
-        "prove", "A.lean", "--json", OTHER_KEY="dummy-other-key", FORMALIZE_AUTOMATION_SECONDS="0.3"
-    )
-    assert done.json["spending"]["prover"]["tokens"] == 2200
-    assert model.requests[1].body["messages"][-1]["role"] == "tool"
-    for request in model.requests:
-        assert request.headers["authorization"] == "Bearer dummy-other-key"
-        assert model.environment["ANTHROPIC_API_KEY"] not in json.dumps(request.headers)

@@ -52,6 +52,18 @@ def test_a_project_adds_to_the_users_refused_axioms_and_models(tmp_path, config,
     assert settings.models == {"check": "mine", "prover": "theirs"}
 
 
+def test_each_role_has_an_effort_and_a_narrower_setting_wins(tmp_path, config, monkeypatch):
+    def efforts():
+        models = load(tmp_path, {}, print).configured()
+        return [models[role].effort for role in ("prover", "planner", "check")]
+
+    assert efforts() == ["high", "high", "low"]
+    (config / "config.toml").write_text('[efforts]\nplanner = "max"')
+    (tmp_path / "formalize.toml").write_text('[efforts]\ncheck = "default"')
+    monkeypatch.setenv("FORMALIZE_EFFORT", "medium")
+    assert efforts() == ["medium", "max", None]
+
+
 @pytest.mark.parametrize(
     ("text", "flags", "told"),
     [
@@ -59,6 +71,12 @@ def test_a_project_adds_to_the_users_refused_axioms_and_models(tmp_path, config,
         ('[models]\nprover = ""', {}, r"`models.prover` in .*at least 1 character"),
         ('[models]\nprovr = "m"', {}, r"`models.provr` in .*'prover'"),
         ("[models]\nbudget = 1", {}, r"`models.budget` in .*above the first `.table.`"),
+        ('effort = "hard"', {}, r"`effort` in .*'xhigh'"),
+        (
+            '[endpoints.e]\nbase_url = "localhost:80"',
+            {},
+            r"`endpoints.e.base_url` in .*start with `https://`",
+        ),
         ("", {"time_limit": 0}, "`--time-limit`: input should be greater than 0"),
         ("", {"allow_axioms": ["sorryAx"]}, "`--allow-axiom`: `sorryAx` cannot be permitted"),
     ],

@@ -1,0 +1,1 @@
+"""The providers' wire formats and refusals, for the loopback server."""
