@@ -18,7 +18,7 @@ from .worker import serve
 MESSAGES, OTHERS = "models.messages_api", "models.other_apis"
 # What each kind of prover imports. Automation's starts sooner with none of it.
 KINDS: list[tuple[str, ...]] = [(), (MESSAGES,), (OTHERS,), (MESSAGES, OTHERS)]
-ROLES = ("roles.prover", "roles.planner", "roles.blueprinter")
+ROLES = ("roles.prover", "roles.sampler", "roles.planner", "roles.blueprinter")
 
 
 def kind(job: Job) -> bytes:

@@ -15,11 +15,11 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from ..core.errors import Refused
 from ..core.text import clip, digest
 from ..lean.runtime.program import Failure, Undecided
-from .history import History, text_block
 from .job import Job, Model
 from .link import Link, replaying
 from .models.client import Block, ChatMessage, Fatal, Prompt, Rejected, Requester, StaleThinking, TooLong
 from .protocol import TakeHints
+from .transcript import Transcript, text_block
 
 MAX_RESULT_CHARACTERS = 12_000
 # Whether this task is inside a tool. It is `rebuilding` if the tool's result is stored, and only its state is needed.
@@ -126,8 +126,8 @@ class Agent:
         pdf = brief.pdf if prompt in ("blueprinter", "reviewer") and model.api != "openai" else ""
         schemas = [tool_schema(tool.name, tool.arguments) for tool in tools]
         first = Prompt(system, schemas, [{"role": "user", "content": [text_block(opening)]}], pdf)
-        history = History(first, brief.pages if pdf else 0)
-        conversation = _Conversation(self, role, model, f"{name}.{self._begun[name]}", history, tools)
+        transcript = Transcript(first, brief.pages if pdf else 0)
+        conversation = _Conversation(self, role, model, f"{name}.{self._begun[name]}", transcript, tools)
         if not pdf:
             return await conversation.run(turns)
         # Requests that start together would each pay to write the same PDF into the cache.
@@ -145,40 +145,40 @@ class Agent:
 
 class _Conversation:
     def __init__(
-        self, agent: Agent, role: str, model: Model, name: str, history: History, tools: Sequence[Tool]
+        self, agent: Agent, role: str, model: Model, name: str, transcript: Transcript, tools: Sequence[Tool]
     ) -> None:
         self.agent, self.link, self.role, self.model, self.name = agent, agent.link, role, model, name
-        self.history, self.tools = history, {tool.name: tool for tool in tools}
+        self.transcript, self.tools = transcript, {tool.name: tool for tool in tools}
         self.requester = Requester(agent.link, role, model)
 
     def compact(self, room: int) -> None:
-        self.history.compact(room)
+        self.transcript.compact(room)
         self.requester.start_afresh()
         self.link.note("note", "The conversation was shortened to fit the context.")
 
     async def ask(self, turn: str) -> ChatMessage:
-        history, context = self.history, self.model.context_tokens
+        transcript, context = self.transcript, self.model.context_tokens
         if stored := self.link.replies.pop(turn, None):
             replaying.set(True)
             # Earlier store formats kept the replies alone.
             if "sent" in stored:
-                history.restore(stored["sent"])
+                transcript.restore(stored["sent"])
             return stored
         if _in_tool.get() == "rebuilding":
             raise Refused("This was answered before the attempt was interrupted.")
         replaying.set(False)
-        if history.tokens > context * 0.6:
+        if transcript.tokens > context * 0.6:
             self.compact(context // 2)
-        rooms = [context // 4, context // 20] if history.tried else []
+        rooms = [context // 4, context // 20] if transcript.tried else []
         while True:
             try:
                 reply = await self.requester.request(
-                    turn, history.prompt, history.bound(), history.unstored()
+                    turn, transcript.prompt, transcript.bound(), transcript.unstored()
                 )
-                history.mark_stored()
+                transcript.mark_stored()
                 return reply
             except StaleThinking:
-                if not history.drop_thinking():
+                if not transcript.drop_thinking():
                     raise
                 self.requester.start_afresh()
                 self.link.note("note", "The endpoint refused the earlier thinking, so it is left out.")
@@ -202,11 +202,11 @@ class _Conversation:
             return result
         result = clip(result, MAX_RESULT_CHARACTERS)
         self.link.note("error" if failed else "result", result)
-        self.history.tried.append(f"{name}\n{_shown(given)}\n→ {result}")
+        self.transcript.tried.append(f"{name}\n{_shown(given)}\n→ {result}")
         return {"type": "tool_result", "tool_use_id": call["id"], "content": result, "is_error": failed}
 
     async def run(self, turns: int) -> Any:
-        history = self.history
+        transcript = self.transcript
         for turn in range(turns):
             reply = await self.ask(f"{self.name}.{turn}")
             stop = reply["stop_reason"]
@@ -225,7 +225,7 @@ class _Conversation:
                 return said
             if not any(block["type"] in ("text", "tool_use") for block in content):
                 content.append(text_block("…"))
-            history.add_reply(content, reply["tokens"])
+            transcript.add_reply(content, reply["tokens"])
             # With the next reply stored, so is what it answered. The tools then run only for their own state.
             rebuilding = f"{self.name}.{turn + 1}" in self.link.replies or _in_tool.get() == "rebuilding"
             answers: list[Block] = []
@@ -237,12 +237,14 @@ class _Conversation:
                 [] if answers else [_NUDGES.get(stop, "Go on by calling a tool." if self.tools else "Go on.")]
             )
             if self.role == "prover" and not rebuilding and turn < turns - 1:
-                history.hints = await self.agent.hints()
-                remarks += (hints := [f"A hint from the operator: {hint}" for hint in history.hints])
-                history.tried += hints
+                transcript.hints = await self.agent.hints()
+                remarks += (hints := [f"A hint from the operator: {hint}" for hint in transcript.hints])
+                transcript.tried += hints
             if turn == turns - 2 and turns > 3:
                 remarks.append("This is your last turn. Finish now, with the tool that ends your task.")
-            history.prompt.messages.append({"role": "user", "content": [*answers, *map(text_block, remarks)]})
+            transcript.prompt.messages.append(
+                {"role": "user", "content": [*answers, *map(text_block, remarks)]}
+            )
         return None
 
 

@@ -77,8 +77,12 @@ class Prompt:
     # A document that goes before the first message's text, in base 64.
     pdf: str = ""
 
+    def estimate(self) -> int:
+        """The tokens of its text, on the high side."""
+        return size([self.system, self.tools, self.messages]) // 2
 
-class Connection(Protocol):
+
+class ModelClient(Protocol):
     async def stream(self, prompt: Prompt, max_tokens: int, meter: Meter) -> tuple[list[Block], str]:
         """The reply's content, and why it stopped."""
         ...
@@ -111,18 +115,18 @@ def _is_installed(module: str) -> bool:
 
 
 @cache
-def connection(model: Model) -> Connection:
+def client_for(model: Model) -> ModelClient:
     if not key_of(model):
         raise Fatal(f"There is no key for {model.name}: set {credentials_of(model)}.")
     if model.api in EXTRAS and not _is_installed(EXTRAS[model.api]):
         raise Fatal(f"{model.name} needs more packages: install formalize with its `{model.api}` extra.")
     if model.api == "openai":
-        from .other_apis import OtherConnection
+        from .other_apis import OtherClient
 
-        return OtherConnection(model)
-    from .messages_api import MessagesConnection
+        return OtherClient(model)
+    from .messages_api import MessagesClient
 
-    return MessagesConnection(model)
+    return MessagesClient(model)
 
 
 class Requester:
@@ -147,7 +151,7 @@ class Requester:
             room = self._room
             if not model.claude_version:
                 # Other servers refuse a request whose prompt and reply might not fit together.
-                left = model.context_tokens - min(tokens, size(vars(prompt)) // 2)
+                left = model.context_tokens - min(tokens, prompt.estimate())
                 room = min(room, max(left, NARROWEST_REPLY))
             least = min(room, model.reply_tokens // 4 if model.effort else SHORTEST_REPLY)
             grant = await link.call(Reserve(self._role, model, tokens, room, least, self._cached))
@@ -170,7 +174,7 @@ class Requester:
         meter = Meter(self._link.note, self._role, partial(self._began, grant))
         reply: ChatMessage = {}
         try:
-            content, stop = await connection(self._model).stream(prompt, grant.reply_tokens, meter)
+            content, stop = await client_for(self._model).stream(prompt, grant.reply_tokens, meter)
             if stop == "model_context_window_exceeded":
                 raise TooLong
             reply = {"content": content, "stop_reason": stop, "tokens": meter.usage.tokens}

@@ -86,7 +86,7 @@ async def _follow(events: AsyncMessageStream[None], meter: Meter) -> None:
             meter.streamed(event.partial_json)
 
 
-class MessagesConnection:
+class MessagesClient:
     def __init__(self, model: Model) -> None:
         self._model = model
         try:

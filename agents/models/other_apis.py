@@ -2,7 +2,6 @@
 
 import json
 import warnings
-from dataclasses import replace
 
 import httpx2
 import openai
@@ -14,7 +13,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from ...core.budget import Usage
 from ..job import Model
-from .client import Block, ChatMessage, Fatal, Prompt, Rejected, Transient, size
+from .client import Block, ChatMessage, Fatal, Prompt, Rejected, Transient
 from .meter import Meter
 from .providers import served
 from .refusals import broken, classify
@@ -102,7 +101,7 @@ def _follow(event: messages.ModelResponseStreamEvent, meter: Meter) -> None:
             meter.streamed(str(delta.args_delta or ""))
 
 
-class OtherConnection:
+class OtherClient:
     def __init__(self, model: Model) -> None:
         self._model, self._served = model, served(model)
         self._summaries = isinstance(self._served, OpenAIResponsesModel)
@@ -139,7 +138,7 @@ class OtherConnection:
                 instrument=False,
             ) as stream:
                 # These APIs report usage only at the end, if at all.
-                meter.usage.input_tokens = size(vars(replace(prompt, pdf=""))) // 2
+                meter.usage.input_tokens = prompt.estimate()
                 async for event in stream:
                     _follow(event, meter)
                 return stream.get()

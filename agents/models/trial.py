@@ -3,7 +3,7 @@
 import asyncio
 
 from ..job import Model
-from .client import Block, Fatal, Prompt, Rejected, TooLong, Transient, connection
+from .client import Block, Fatal, Prompt, Rejected, TooLong, Transient, client_for
 from .meter import Meter
 
 # The most that it can take.
@@ -22,7 +22,7 @@ async def fault_of(model: Model, meter: Meter) -> str:
     prompt = Prompt("This is a test of the connection.", [_TOOL] if model.tools else [], [opening])
     try:
         async with asyncio.timeout(SECONDS):
-            content, stop = await connection(model).stream(prompt, REPLY_TOKENS, meter)
+            content, stop = await client_for(model).stream(prompt, REPLY_TOKENS, meter)
     except (Fatal, Rejected, TooLong, Transient) as error:
         return str(error) or "The endpoint says that even this request is too long."
     except TimeoutError:

@@ -5,7 +5,7 @@ from loopback import Loopback
 from talk import Talk
 
 from formalize.agents import loop
-from formalize.agents.models.client import connection
+from formalize.agents.models.client import client_for
 from formalize.app.run import outages
 from formalize.store.store import Store
 
@@ -22,6 +22,6 @@ def talk(tmp_path, monkeypatch):
         monkeypatch.setattr(outages, "FIRST_WAIT", 0.001)
         monkeypatch.setattr(outages, "LONGEST_WAIT", 0.004)
         monkeypatch.setattr(outages, "JITTER", 0)
-        connection.cache_clear()
+        client_for.cache_clear()
         yield found
     assert not server.failures

@@ -14,7 +14,7 @@ def text_block(text: str) -> Block:
     return {"type": "text", "text": text}
 
 
-class History:
+class Transcript:
     def __init__(self, prompt: Prompt, pages: int) -> None:
         self.prompt, self._pages = prompt, pages
         # Each call so far with its result, for when the history has to be shortened.
