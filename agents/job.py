@@ -1,15 +1,18 @@
 """What a prover is given, and what it gives back."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ..core.attempt import Outcome, Rung
 from ..lean.checker.reports import Skeleton
 from ..lean.proving.automation import Lemmas
 from ..lean.proving.candidates import Constraints
+from ..lean.proving.splice import Candidate
 
-Role = Literal["prover", "planner", "refiner", "check", "informal", "partner", "blueprinter", "reviewer"]
+Role = Literal[
+    "direct", "prover", "planner", "refiner", "check", "informal", "partner", "blueprinter", "reviewer"
+]
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
 
 
@@ -36,6 +39,11 @@ class Model:
         """The room for a reply, its thinking included."""
         return 16_000 if self.effort == "low" else 64_000 if self.effort in ("xhigh", "max") else 32_000
 
+    def escalated(self) -> "Model":
+        """With the next effort, short of the greatest."""
+        higher: dict[Effort | None, Effort] = {"low": "medium", "medium": "high", "high": "xhigh"}
+        return replace(self, effort=higher.get(self.effort, self.effort))
+
     @property
     def claude_version(self) -> tuple[int, ...]:
         """Such as `(5, 6)`. Empty for another maker's model."""
@@ -58,6 +66,22 @@ class Item:
 
 
 @dataclass(frozen=True)
+class Unfinished:
+    """A proof that Lean did not accept, with the steps that could be mended in place."""
+
+    candidate: Candidate
+    hole: int
+    # What is left of it, for a model to read.
+    told: str
+    # The helpers as they last checked, with their gaps.
+    sound: str = ""
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(filter(None, [self.candidate.helpers, self.candidate.proofs.get(self.hole)]))
+
+
+@dataclass(frozen=True)
 class Brief:
     """What a role is told of its node."""
 
@@ -65,12 +89,21 @@ class Brief:
     lean: str = ""
     imports: tuple[str, ...] = ()
     mathlib: bool = False
+    # The `namespace`, `open`, `variable` and notation commands in force, and the usual tactics that are not imported.
+    scope: tuple[str, ...] = ()
+    lacking: tuple[str, ...] = ()
     prose: str = ""
     definitions: tuple[Item, ...] = ()
     parents: tuple[Item, ...] = ()
     # Proved theorems of the project on the same subject.
     known: tuple[Item, ...] = ()
+    # The library's theorems that may help, and a few of the project's with their proofs.
+    premises: tuple[str, ...] = ()
+    examples: tuple[str, ...] = ()
     hints: tuple[str, ...] = ()
+    # What other conversations have found out, and the last proof that one left.
+    notebook: tuple[str, ...] = ()
+    unfinished: Unfinished | None = None
     # What earlier attempts found.
     history: tuple[str, ...] = ()
     advice: tuple[str, ...] = ()
@@ -103,6 +136,12 @@ class Job:
     informal_rounds: int = 20
     informal_agreement: int = 3
     models: dict[str, Model] = field(default_factory=dict[str, Model])
+    # Whether two routes are tried side by side once the first conversation has stalled.
+    races: bool = False
+
+    @property
+    def prover(self) -> Model:
+        return self.models["direct" if self.rung == Rung.DIRECT else "prover"]
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 import jinja2
 from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.json_schema import GenerateJsonSchema
 
 from ..core.errors import Refused
 from ..core.text import clip, digest
@@ -32,8 +33,22 @@ class Arguments(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
 
+class _Brief(GenerateJsonSchema):
+    """Leaves out what tells a model nothing, since a schema is paid for with every request."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def model_schema(self, schema: Any) -> dict[str, Any]:
+        found = super().model_schema(schema)
+        for field in found["properties"].values():
+            if not field.get("default"):
+                field.pop("default", None)
+        return {key: value for key, value in found.items() if key not in ("title", "additionalProperties")}
+
+
 def tool_schema(name: str, arguments: type[Arguments]) -> Block:
-    schema = arguments.model_json_schema()
+    schema = arguments.model_json_schema(schema_generator=_Brief)
     return {"name": name, "description": schema.pop("description"), "input_schema": schema}
 
 

@@ -27,11 +27,13 @@ async def _with_model(link: Link, job: Job) -> Result:
         brief = job.brief
         return Result(
             Outcome.ANSWERED,
-            await advisers.partner(agent, job.skeleton.text, brief.question, brief.history, brief.advice),
+            await advisers.partner(
+                agent, job.skeleton, brief.question, brief.history, brief.advice, brief.unfinished
+            ),
         )
     if job.rung in (Rung.PLANNER, Rung.REFINER):
         return await planner.plan(agent)
-    return await (prover.prove(agent) if job.models["prover"].tools else sampler.prove(agent))
+    return await (prover.prove(agent) if job.prover.tools else sampler.prove(agent))
 
 
 async def perform(link: Link, job: Job) -> Result:

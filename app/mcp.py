@@ -11,7 +11,7 @@ from pydantic import Field, ValidationError
 
 from ..agents.loop import Arguments, tool_schema
 from ..agents.roles import prover
-from ..agents.tools import lean_tools
+from ..agents.tools import arguments
 from ..core.calls import Answer
 from ..core.errors import Problem, Refused
 from ..lean.project.location import Location
@@ -69,7 +69,7 @@ class AskEditor(Arguments):
     column: int = 1
 
 
-AT_NODE: dict[str, type[Arguments]] = {"task": ShowTask, **lean_tools.ARGUMENTS, **prover.ARGUMENTS}
+AT_NODE: dict[str, type[Arguments]] = {"task": ShowTask, **arguments.ARGUMENTS, **prover.ARGUMENTS}
 GENERAL: dict[str, type[Arguments]] = {
     "blueprint": ShowBlueprint,
     "search": SearchLibrary,

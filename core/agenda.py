@@ -25,6 +25,8 @@ class Task:
     last: bool = False
     # For a conditional proof that is being redone: the parents to do without.
     without: tuple[str, ...] = ()
+    # Whether it is a search beside the node's paid rungs.
+    races: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,9 @@ class Situation:
     memory: Memory = field(default_factory=Memory)
     # The rungs that each node does not try again in this run.
     skipped: Mapping[str, frozenset[Rung]] = field(default_factory=dict[str, frozenset[Rung]])
+    # Whether there is a long search, and the nodes at which it runs beside their paid rungs.
+    searches: bool = True
+    raced: Collection[str] = ()
 
     @property
     def blueprint(self) -> Blueprint:
@@ -76,7 +81,9 @@ class Situation:
             if not node.holes or node.errors or node.needs_data:
                 return None
             planned = bool(node.listed) or self.by_agent(name)
-            left = rungs_left(node, self.history.get(name, ()), self.has_model, planned, self.has_agent)
+            left = rungs_left(
+                node, self.history.get(name, ()), self.has_model, planned, self.has_agent, self.searches
+            )
             return [rung for rung in left if rung not in self.skipped.get(name, ())] or None
 
         return self.memory.ladders.of(rungs, self.blueprint.nodes, self.history, self.authors, self.skipped)
@@ -164,7 +171,13 @@ def _redo(situation: Situation, node: Node) -> Task | None:
     )
     again = replace(node, goal_hash=digest(node.text, bad))
     rungs = (
-        rungs_left(again, situation.history.get(node.name, ()), situation.has_model, planned=True)
+        rungs_left(
+            again,
+            situation.history.get(node.name, ()),
+            situation.has_model,
+            planned=True,
+            searches=situation.searches,
+        )
         if bad
         else []
     )
@@ -175,6 +188,8 @@ def _redo(situation: Situation, node: Node) -> Task | None:
 def _next_rung(situation: Situation, name: str) -> Task | None:
     node, rungs = situation.blueprint[name], situation.left(name)
     if not rungs or name in situation.busy or (rungs[0].paid and not situation.worth_paying(node)):
+        return None
+    if rungs[0] == Rung.SEARCH and name in situation.raced:
         return None
     return Task(rungs[0], name, node.goal_hash, last=len(rungs) == 1)
 
@@ -203,7 +218,7 @@ def _aftermath(situation: Situation) -> list[Task]:
     taken = {*situation.busy, *(task.node for task in tasks)}
 
     def moving(name: str) -> bool:
-        return name in taken or bool(_next_rung(situation, name))
+        return name in taken or name in situation.raced or bool(_next_rung(situation, name))
 
     above = blueprint.reached(spent, lambda name: blueprint.users(name) if situation.by_agent(name) else ())
     for root in blueprint.ordered(above) if situation.has_model else ():
@@ -230,3 +245,20 @@ def agenda(situation: Situation, has_room: Callable[[Rung], bool] = lambda _: Tr
         tasks = chain(others.get(rank, ()), filter(None, (_next_rung(situation, name) for name in ready)))
         while has_room(rung) and (task := next(tasks, None)):
             yield task
+
+
+def races(situation: Situation) -> Iterator[Task]:
+    """Long searches for idle cores, at the nodes whose next rung costs money."""
+    for name, rungs in situation.ladders.items():
+        if rungs[0].paid and Rung.SEARCH in rungs and name in situation.scope and name not in situation.raced:
+            yield Task(Rung.SEARCH, name, situation.blueprint[name].goal_hash, races=True)
+
+
+def blocks_most(situation: Situation, name: str) -> bool:
+    """Whether no other node that waits for a model holds up more."""
+    blueprint = situation.blueprint
+    waiting = [
+        other for other, rungs in situation.ladders.items() if rungs[0].paid and other in situation.scope
+    ]
+    most = len(blueprint.affected([name]))
+    return all(len(blueprint.affected([other])) <= most for other in waiting)

@@ -64,21 +64,28 @@ def stored(node: Node, history: Sequence[Attempt]) -> list[Attempt]:
 
 
 def rungs_left(
-    node: Node, history: Sequence[Attempt], has_model: bool, planned: bool, has_agent: bool = False
+    node: Node,
+    history: Sequence[Attempt],
+    has_model: bool,
+    planned: bool,
+    has_agent: bool = False,
+    searches: bool = True,
 ) -> list[Rung]:
-    """`planned` says that the node is part of a plan, and so goes to the refiner if it fails."""
+    """`planned` says that the node is part of a plan, and so goes to the refiner if it fails.
+
+    The long search comes last, but it may run beside the paid rungs before it.
+    """
     current = _current(node, history)
     if any(attempt.outcome == Outcome.REFUTED or attempt.outcome in _OVER for attempt in current):
         return []
     ladder = [Rung.STORED, Rung.AUTOMATION] if stored(node, history) else [Rung.AUTOMATION]
     if has_model and any((each.rung, each.outcome) == (Rung.PLANNER, Outcome.ANSWERED) for each in current):
-        # The planner found that it needs no lemmas.
+        # The planner found that it needs no lemmas, or declined.
         ladder.append(Rung.PROVER)
     elif has_agent:
         ladder += [Rung.AGENT, Rung.PLANNER] if has_model and not planned else [Rung.AGENT]
     elif has_model:
         ladder += [Rung.PROVER] if planned else [Rung.DIRECT, Rung.PLANNER]
-    else:
-        ladder.append(Rung.SEARCH)
+    ladder += [Rung.SEARCH] if searches else []
     failed = {attempt.rung for attempt in current if attempt.outcome == Outcome.FAILED}
     return [rung for rung in ladder if rung not in failed]

@@ -15,6 +15,10 @@ class NoteKind(StrEnum):
     SKETCH = "sketch"
     PLAN = "plan"
     COMMENT = "comment"
+    # The notebook that conversations share, and a proof that an attempt left unfinished, as JSON.
+    UNKNOWN_NAME = "unknown name"
+    FINDING = "finding"
+    UNFINISHED = "unfinished"
     # Why a plan was revised, or could not be made.
     DRIFT = "drift"
     SOURCE_GAP = "source gap"

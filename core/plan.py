@@ -22,6 +22,8 @@ class Lemma:
     uses: tuple[str, ...] = ()
     # The label of the paper's statement that it is.
     source: str = ""
+    # Tactics that its author hopes will prove it.
+    proof: str = ""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Draft:
     # New parents for nodes that are there already. This reopens them.
     uses: tuple[tuple[str, tuple[str, ...]], ...] = ()
     reason: str = ""
+    # Tactics that may prove the plan's target from its parents.
+    proof: str = ""
 
     @property
     def fingerprint(self) -> str:

@@ -41,4 +41,7 @@ class PaperStore(Part):
     def source(self, node: str) -> str:
         """The text of the paper whose target the node is, if any."""
         citation = self.citation(node)
-        return (self._db.value(PAPER, citation.paper) or "") if citation and citation.target else ""
+        return self.text(citation.paper) if citation and citation.target else ""
+
+    def text(self, paper: str) -> str:
+        return self._db.value(PAPER, paper) or ""

@@ -84,7 +84,8 @@ def lake(launcher):
 def model(project):
     """A loopback model that the project's commands talk to. Set its `answer`."""
     server = Loopback()
-    project.env |= server.environment
+    # The long search would race the model, and win some of the time.
+    project.env |= server.environment | {"FORMALIZE_SEARCH_SECONDS": "0"}
     yield server
     server.close()
     assert not server.failures

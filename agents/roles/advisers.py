@@ -6,6 +6,8 @@ from typing import Any
 
 from ...core.note import NoteKind
 from ...core.text import clip
+from ...lean.checker.reports import Skeleton
+from ..job import Unfinished
 from ..loop import Agent, Arguments, Done, Tool, together
 from ..protocol import KeepNote
 
@@ -61,11 +63,22 @@ async def informal_proof(agent: Agent, claim: str) -> str:
 
 
 async def partner(
-    agent: Agent, statement: str, question: str, failures: Sequence[str], earlier: Sequence[str]
+    agent: Agent,
+    skeleton: Skeleton,
+    question: str,
+    failures: Sequence[str],
+    earlier: Sequence[str],
+    unfinished: Unfinished | None = None,
 ) -> str:
     shown = [clip(failure, 1500) for failure in failures[-6:]]
     advice = await agent.converse(
-        "partner", "partner", statement=statement, question=question, failures=shown, earlier=earlier
+        "partner",
+        "partner",
+        skeleton=skeleton,
+        unfinished=unfinished,
+        question=question,
+        failures=shown,
+        earlier=earlier,
     )
     if advice:
         await agent.link.call(KeepNote(NoteKind.QUESTION, question))

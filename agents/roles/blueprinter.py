@@ -12,9 +12,9 @@ from ..job import Result
 from ..loop import Agent, Arguments, Done, Tool, together
 from ..models.client import Rejected
 from ..protocol import OfferPaper, ReviewPaper
-from ..tools.lean_tools import LeanTools
+from ..tools.library import Library
 from . import advisers
-from .planner import READING_TOOLS, LemmaDraft, Planner
+from .planner import LemmaDraft, Planner
 
 TURNS = 24
 
@@ -88,8 +88,7 @@ class Blueprinter:
 
 async def write_blueprint(agent: Agent) -> Result:
     job = agent.job
-    lean = LeanTools(agent.link, job, CandidateChecker(agent.link.call, job.skeleton, job.constraints), None)
-    tools = [tool for tool in lean.tools() if tool.name in READING_TOOLS]
+    tools = Library(agent.link, CandidateChecker(agent.link.call, job.skeleton, job.constraints)).tools()
     tools.append(Tool("submit_blueprint", SubmitBlueprint, Blueprinter(agent).submit))
     try:
         result = await agent.converse("blueprinter", "blueprinter", tools, TURNS)

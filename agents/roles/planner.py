@@ -1,5 +1,7 @@
 """The planner and the refiner: they edit the graph, and prove nothing."""
 
+import re
+from dataclasses import replace
 from typing import Literal
 
 from pydantic import Field
@@ -10,16 +12,17 @@ from ...core.errors import Refused
 from ...core.note import Note, NoteKind
 from ...core.plan import MAX_LEMMAS, Draft, Lemma, Plan
 from ...lean.proving.candidates import CandidateChecker
+from ...lean.proving.helpers import mentions
 from ..job import Result
 from ..loop import Agent, Arguments, Done, Tool, together
 from ..models.client import OutOfMoney, Rejected
 from ..protocol import KeepNote, OfferPlan, ProposeStatement, ReviewPlan
-from ..tools.lean_tools import LeanTools
+from ..tools.library import Library, is_library_name, missing_name
 from . import advisers
 
 TURNS = 16
-# The Lean tools that help to state lemmas.
-READING_TOOLS = ("lookup", "search")
+# So many lemmas are read in one request.
+READ_TOGETHER = 40
 
 
 class LemmaDraft(Arguments):
@@ -36,14 +39,24 @@ class LemmaDraft(Arguments):
         return Lemma(self.lean.strip(), self.prose, self.sketch, tuple(self.uses))
 
 
-class SubmitPlan(Arguments):
-    """Hands in the whole plan. It is checked, and comes back with complaints if there are any."""
+class PlannedLemma(LemmaDraft):
+    proof: str = ""
+    """Your tactics for it, if you see them. Lean mends small faults, and a prover the rest."""
 
-    lemmas: list[LemmaDraft] = Field(max_length=MAX_LEMMAS)
+    def lemma(self) -> Lemma:
+        return replace(super().lemma(), proof=self.proof)
+
+
+class SubmitPlan(Arguments):
+    """Hands in a plan: lemmas, each of which gets a prover of its own. It comes back if it has faults."""
+
+    lemmas: list[PlannedLemma] = Field(max_length=MAX_LEMMAS)
     target_uses: list[str]
     """The parents of the target itself."""
     target_sketch: str
     """How the target follows from them."""
+    target_proof: str = ""
+    """The same as tactics."""
 
 
 class Reopen(Arguments):
@@ -63,7 +76,7 @@ class Revise(Arguments):
     itself skips a step or errs. `too hard`: the statements are right, and one needs smaller steps."""
     explanation: str
     """What was wrong and what changes, for the author to read."""
-    lemmas: list[LemmaDraft] = Field([], max_length=MAX_LEMMAS)
+    lemmas: list[PlannedLemma] = Field([], max_length=MAX_LEMMAS)
     """New lemmas, and new versions of the plan's lemmas under their old names."""
     reopen: list[Reopen] = []
     """Nodes whose statements stay but whose parents change."""
@@ -89,6 +102,9 @@ class Stop(Arguments):
 class Planner:
     def __init__(self, agent: Agent) -> None:
         self.agent, self.link = agent, agent.link
+        self.library = Library(
+            agent.link, CandidateChecker(agent.link.call, agent.job.skeleton, agent.job.constraints)
+        )
         self._judged: set[tuple[str, str]] = set()
 
     async def unfaithful(self, lemmas: tuple[Lemma, ...], reviewed: str = "") -> list[str]:
@@ -103,17 +119,45 @@ class Planner:
         ]
         self._judged |= {(lemma.lean, lemma.prose) for lemma in fresh}
         definitions = [lemma.lean for lemma in lemmas if not lemma.sketch]
+        batches = [fresh[start : start + READ_TOGETHER] for start in range(0, len(fresh), READ_TOGETHER)]
         answers = await together(
             *(
-                advisers.ask(self.agent, "check", "faithfulness", lemma=lemma, drafted=definitions)
-                for lemma in fresh
+                advisers.ask(self.agent, "check", "faithfulness", lemmas=batch, drafted=definitions)
+                for batch in batches
             )
         )
         return [
-            f"A reader doubts that this says what its prose says:\n{lemma.lean}\n{answer.reason}"
-            for lemma, answer in zip(fresh, answers, strict=True)
+            f"A reader doubts that each says what its prose says:\n{answer.reason}"
+            for answer in answers
             if answer and not answer.yes
         ]
+
+    async def _with_real_names(self, draft: Draft, notes: list[Note]) -> Plan:
+        """A name that the library lacks is taken out of the sketches, and its provers are told of the nearest."""
+        sketches = [*(lemma.sketch for lemma in draft.lemmas), *(note.text for note in notes)]
+        own = " ".join([self.agent.job.skeleton.text, *(lemma.lean for lemma in draft.lemmas)])
+        words = dict.fromkeys(word for sketch in sketches for word in re.findall(r"`([^`\s]+)`", sketch))
+        names = [word for word in words if is_library_name(word) and not mentions(own, word)]
+        unknown = [
+            name for name, known in zip(names, await self.library.known(names), strict=True) if not known
+        ]
+        for name in unknown:
+            await self.link.call(
+                KeepNote(NoteKind.UNKNOWN_NAME, missing_name(name, await self.library.nearest(name)))
+            )
+
+        def real(sketch: str) -> str:
+            return re.sub(
+                r"`([^`\s]+)`", lambda word: "a library lemma" if word[1] in unknown else word[0], sketch
+            )
+
+        return Plan(
+            replace(draft, lemmas=tuple(replace(lemma, sketch=real(lemma.sketch)) for lemma in draft.lemmas)),
+            tuple(
+                replace(note, text=real(note.text)) if note.kind == NoteKind.SKETCH else note
+                for note in notes
+            ),
+        )
 
     async def hand_in(self, draft: Draft, notes: list[Note]) -> Done:
         await self.link.call(ReviewPlan(draft))
@@ -123,12 +167,12 @@ class Planner:
                     [*doubts, "Mend these and hand in everything again, or resend it if they are right."]
                 )
             )
-        return Done(Result(await self.link.call(OfferPlan(Plan(draft, tuple(notes))))))
+        return Done(Result(await self.link.call(OfferPlan(await self._with_real_names(draft, notes)))))
 
     async def submit_plan(self, plan: SubmitPlan) -> Done:
         name = self.agent.job.brief.name
         lemmas = tuple(lemma.lemma() for lemma in plan.lemmas)
-        draft = Draft(lemmas, ((name, tuple(plan.target_uses)),), plan.target_sketch)
+        draft = Draft(lemmas, ((name, tuple(plan.target_uses)),), plan.target_sketch, plan.target_proof)
         return await self.hand_in(draft, [Note(name, NoteKind.SKETCH, plan.target_sketch)])
 
     async def revise(self, change: Revise) -> Done:
@@ -153,17 +197,22 @@ class Planner:
     async def stop(self, arguments: Stop) -> Done:
         if arguments.missing_prerequisite:
             await self.link.call(KeepNote(NoteKind.MISSING, arguments.reason))
-        kind = "missing prerequisite" if arguments.missing_prerequisite else "no plan"
-        return Done(Result(Outcome.FAILED, f"{kind}: {arguments.reason}"))
+        return Done(Result(Outcome.FAILED, f"missing prerequisite: {arguments.reason}"))
+        return Done(self.declined(arguments.reason))
+
+    def declined(self, reason: str) -> Result:
+        """Where the planner has no plan, the node goes to the prover."""
+        return Result(
+            Outcome.FAILED if self.agent.job.rung == Rung.REFINER else Outcome.ANSWERED, f"no plan: {reason}"
+        )
 
 
 async def plan(agent: Agent) -> Result:
     job, planner = agent.job, Planner(agent)
     role = "refiner" if job.rung == Rung.REFINER else "planner"
 
-    lean = LeanTools(agent.link, job, CandidateChecker(agent.link.call, job.skeleton, job.constraints), None)
     tools = [
-        *(tool for tool in lean.tools() if tool.name in READING_TOOLS),
+        *planner.library.tools(),
         Tool("revise", Revise, planner.revise)
         if role == "refiner"
         else Tool("submit_plan", SubmitPlan, planner.submit_plan),
@@ -176,4 +225,4 @@ async def plan(agent: Agent) -> Result:
         if isinstance(error, OutOfMoney) and error.payer != Payer.NODE:
             raise
         return Result(Outcome.FAILED, f"no plan: {error}")
-    return result or Result(Outcome.FAILED, f"no plan: the {role}'s drafts were all sent back")
+    return result or planner.declined(f"the {role}'s drafts were all sent back")

@@ -1,7 +1,10 @@
 """The model prover: one node, the Lean tools, and advisers to ask."""
 
+import asyncio
+import math
 from dataclasses import replace
-from typing import Literal
+from functools import partial
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -11,14 +14,19 @@ from ...core.errors import Refused
 from ...core.text import clip
 from ...lean.proving.candidates import CandidateChecker
 from ...lean.proving.leads import leads
-from ...lean.proving.polish import polish
 from ...lean.proving.splice import Candidate, splice
-from ..job import Result
-from ..loop import Agent, Arguments, Done, Tool
+from ..job import Model, Result
+from ..loop import Agent, Arguments, Done, Tool, raise_gravest
 from ..models.client import OutOfMoney, Rejected
 from ..protocol import OfferProof
 from ..tools.lean_tools import LeanTools
 from . import advisers
+from .planner import Planner, SubmitPlan
+
+# `submit` does the work of the tools that only check, and each tool's schema is paid for with every request.
+TOOLS = "submit", "amend", "lookup", "search", "disprove", "propose_import"
+# A conversation has stalled after so many proofs in a row that leave no fewer steps than its best.
+PATIENCE = 4
 
 
 class GiveUp(Arguments):
@@ -64,6 +72,9 @@ class Prover:
     def __init__(self, agent: Agent, lean: LeanTools, nested: bool = False) -> None:
         self.agent, self.lean, self.nested = agent, lean, nested
         self.advice = list(agent.job.brief.advice)
+        self.stalled = False
+        # The provers that race with it share this. It is set once one of them has settled the node.
+        self.over = asyncio.Event()
 
     async def give_up(self, arguments: GiveUp) -> Done:
         return Done(
@@ -71,8 +82,8 @@ class Prover:
         )
 
     async def ask_partner(self, arguments: AskPartner) -> str:
-        text, question = self.lean.checker.skeleton.text, arguments.question
-        advice = await advisers.partner(self.agent, text, question, self.lean.failures, self.advice)
+        skeleton, question = self.lean.checker.skeleton, arguments.question
+        advice = await advisers.partner(self.agent, skeleton, question, self.lean.failures, self.advice)
         self.advice += [f"Question: {question}", f"You: {advice}"]
         return advice
 
@@ -91,44 +102,107 @@ class Prover:
         async def deliver(candidate: Candidate) -> str:
             return splice(checker.skeleton, candidate).text
 
-        inner = LeanTools(outer.link, replace(outer.job, negation=""), checker, deliver)
-        result = await Prover(self.agent, inner, nested=True).converse(arguments.hint)
-        if not isinstance(result, str):
+        job = replace(outer.job, negation="", brief=replace(outer.job.brief, unfinished=None))
+        inner = Prover(self.agent, LeanTools(outer.link, job, checker, deliver), nested=True)
+        if not isinstance(result := await inner.converse(job.prover, job.turns, arguments.hint), str):
             return f"It was not proved. {result.diagnosis if result else 'The prover ran out of turns.'}"
         outer.kept = replace(outer.kept, helpers=f"{outer.kept.helpers}\n\n{result}".strip())
         return "It is proved. Use it by its name, and do not repeat it in `helpers`."
 
-    def tools(self, advisers: bool) -> list[Tool]:
-        own = [
+    def own_tools(self, advisers: bool) -> list[Tool]:
+        return [
             Tool(name, each, getattr(self, name))
             for name, each in ARGUMENTS.items()
             if advisers or each is GiveUp
         ]
-        return [*self.lean.tools(), *own]
 
-    async def converse(self, hint: str = "") -> Result | str | None:
-        direct = self.agent.job.rung == Rung.DIRECT
-        tools = self.tools(advisers=not direct)
-        if not (direct or self.nested):
+    async def _watched(self, tool: Tool, arguments: Any) -> str | Done:
+        """Ends the conversation if a rival has won, or if it has stalled."""
+        if self.over.is_set():
+            return Done(None)
+        try:
+            result = await tool.run(arguments)
+        except Refused:
+            steps = self.lean.open_steps
+            if len(steps) <= PATIENCE or min(steps[-PATIENCE:]) < min(steps[:-PATIENCE], default=math.inf):
+                raise
+            self.stalled = True
+            return Done(None)
+        if isinstance(result, Done) and isinstance(result.value, str):
+            self.over.set()
+        return result
+
+    async def converse(
+        self, model: Model, turns: int, hint: str = "", route: str = ""
+    ) -> Result | str | None:
+        """An outcome, or a nested prover's lemma. A `Result` if it gave up or planned, and None if it just ended."""
+        lean, direct = self.lean, self.agent.job.rung == Rung.DIRECT
+        tools = [*lean.tools(TOOLS), *self.own_tools(advisers=not direct)]
+        if direct:
+            tools.append(Tool("submit_plan", SubmitPlan, Planner(self.agent).submit_plan))
+        elif not self.nested:
             tools.append(Tool("delegate", Delegate, self.delegate))
-        skeleton, turns = self.lean.checker.skeleton, self.agent.job.turns
+        lean.open_steps, self.stalled = [], False
         return await self.agent.converse(
-            "prover", "prover", tools, turns, skeleton=skeleton, hint=hint, direct=direct, allowed=turns
+            "prover",
+            "prover",
+            [replace(tool, run=partial(self._watched, tool)) for tool in tools],
+            turns,
+            model=model,
+            skeleton=lean.checker.skeleton,
+            hint=hint,
+            route=route,
+            closed=sorted(hole + 1 for hole in lean.kept.proofs),
+            unfinished=lean.unfinished,
+            findings=lean.findings,
+            direct=direct,
+            allowed=turns,
         )
 
+    def rival(self) -> "Prover":
+        """One that starts from the proved helpers alone, and races with it."""
+        lean = self.lean
+        other = Prover(self.agent, LeanTools(lean.link, lean.job, lean.checker, lean.deliver))
+        other.lean.kept, other.lean.unfinished, other.over = lean.kept, None, self.over
+        other.lean.findings = lean.findings
+        return other
 
-async def prove(agent: Agent) -> Result:
+    async def work(self) -> Result | str | None:
+        """When the first conversation stalls, the other turns go to a fresh one that thinks harder."""
+        job = self.agent.job
+        result = await self.converse(job.prover, job.turns)
+        turns, model = job.turns - len(self.lean.open_steps), job.prover.escalated()
+        if not self.stalled or job.rung == Rung.DIRECT or turns < 2:
+            return result
+        self.agent.link.note(
+            "note",
+            f"The conversation has stalled. {'Two fresh ones race' if job.races else 'A fresh one takes over'}.",
+        )
+        routes = [self.converse(model, turns)]
+        if job.races:
+            routes.append(self.rival().converse(model, turns, route=self.lean.failures[-1]))
+        # The loser's request is paid for either way, so it is left to end.
+        results: list[Any] = await asyncio.gather(*routes, return_exceptions=True)
+        if not self.over.is_set():
+            raise_gravest(results)
+        return next((each for each in results if isinstance(each, str)), results[0])
+
+
+def tools_for(agent: Agent) -> LeanTools:
     link, job = agent.link, agent.job
-    checker = CandidateChecker(link.call, job.skeleton, job.constraints)
 
     async def deliver(candidate: Candidate) -> Outcome:
         return await link.call(OfferProof(candidate))
 
-    lean = LeanTools(link, job, checker, deliver)
-    opinions = job.rung == Rung.PROVER
+    return LeanTools(link, job, CandidateChecker(link.call, job.skeleton, job.constraints), deliver)
+
+
+async def prove(agent: Agent) -> Result:
+    job, lean = agent.job, tools_for(agent)
+    prover, opinions = Prover(agent, lean), job.rung == Rung.PROVER
     try:
-        result = await Prover(agent, lean).converse()
-        ended = f"no proof after {job.turns} turns"
+        result = await prover.work()
+        ended = "its proofs made no more progress" if prover.stalled else f"no proof after {job.turns} turns"
     except OutOfMoney as error:
         if error.payer != Payer.NODE:
             raise
@@ -140,10 +214,11 @@ async def prove(agent: Agent) -> Result:
     if result is None:
         last = f" The last failure:\n{clip(lean.failures[-1], 1200)}" if lean.failures else ""
         result = Result(Outcome.FAILED, f"proof too hard: {ended}.{last}")
+    if result.outcome != Outcome.FAILED:
+        return result
     if lean.sketch and not result.leads:
-        result = replace(result, leads=await leads(checker, lean.sketch, job.brief.name))
-    if lean.kept.proofs and (partial := await polish(checker, lean.kept))[1].acceptable:
-        await link.call(OfferProof(partial[0]))
+        result = replace(result, leads=await leads(lean.checker, lean.sketch, job.brief.name))
+    await lean.leave()
     try:
         found = await advisers.second_opinions(agent, job.skeleton.text, result.diagnosis) if opinions else []
     except (OutOfMoney, Rejected) as error:

@@ -10,15 +10,13 @@ from ...core.budget import Payer
 from ...core.errors import Refused
 from ...core.text import clip, counted
 from ...lean.checker.reports import Skeleton, characters
-from ...lean.proving.candidates import CandidateChecker
-from ...lean.proving.polish import polish
-from ...lean.proving.splice import Candidate
 from ...lean.runtime.program import Failure, Undecided
 from ..job import Result
 from ..loop import Agent, Done, raise_gravest
 from ..models.client import OutOfMoney, Rejected
-from ..protocol import OfferProof
-from ..tools.lean_tools import LeanTools, Submit
+from ..tools.arguments import Submit
+from ..tools.lean_tools import LeanTools
+from .prover import tools_for
 
 # These patterns only cut a reply into pieces. Lean's parser and kernel judge the pieces.
 _FENCED = re.compile(r"^[ \t]*```(\w*)[ \t]*\n(.*?)```", re.MULTILINE | re.DOTALL)
@@ -140,7 +138,12 @@ class Sampler:
             replies: list[str | BaseException | None] = await asyncio.gather(
                 *(
                     self.agent.converse(
-                        "prover", "sampler", turns=1, skeleton=self.skeleton, given=self._given
+                        "prover",
+                        "sampler",
+                        turns=1,
+                        model=self.agent.job.prover,
+                        skeleton=self.skeleton,
+                        given=self._given,
                     )
                     for _ in range(count)
                 ),
@@ -155,13 +158,7 @@ class Sampler:
 
 
 async def prove(agent: Agent) -> Result:
-    link, job = agent.link, agent.job
-    checker = CandidateChecker(link.call, job.skeleton, job.constraints)
-
-    async def deliver(candidate: Candidate) -> Outcome:
-        return await link.call(OfferProof(candidate))
-
-    sampler, samples = Sampler(agent, LeanTools(link, job, checker, deliver)), job.models["prover"].samples
+    sampler, samples = Sampler(agent, tools_for(agent)), agent.job.prover.samples
     ended = f"no proof in {counted(samples, 'sample')}"
     try:
         if done := await sampler.run(samples):
@@ -170,6 +167,5 @@ async def prove(agent: Agent) -> Result:
         if isinstance(error, OutOfMoney) and error.payer != Payer.NODE:
             raise
         ended = str(error).rstrip(".")
-    if sampler.lean.kept.proofs and (partial := await polish(checker, sampler.lean.kept))[1].acceptable:
-        await deliver(partial[0])
+    await sampler.lean.leave()
     return Result(Outcome.FAILED, f"proof too hard: {ended}. {sampler.failure}")

@@ -1,129 +1,41 @@
 """The Lean tools for one node, for the built-in prover and for any outside agent."""
 
+import math
 import re
 import textwrap
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import replace
 from typing import Any
 
-from pydantic import Field
-
+from ...core.calls import adapter
 from ...core.errors import Refused
+from ...core.note import NoteKind
 from ...core.text import clip
-from ...lean.checker.requests import PrintSignatures
-from ...lean.proving import automation
+from ...lean.proving import automation, helpers
 from ...lean.proving.candidates import CandidateChecker, CheckResult
+from ...lean.proving.mending import Mender
 from ...lean.proving.polish import polish
+from ...lean.proving.sketch import UNKNOWN, Sketch, as_written, sketch, unstopped
 from ...lean.proving.splice import Candidate, tidied
-from ...lean.runtime.program import Failure, Undecided
-from ..job import Job
+from ..job import Job, Unfinished
 from ..link import Link
-from ..loop import Arguments, Done, Tool
-from ..protocol import FindInLibrary, FindNearest, OfferDisproof, RequestImport
-
-_UNKNOWN = re.compile(
-    r"(?:[Uu]nknown (?:identifier|constant)|environment does not contain) [`']([^`\s]+)[`']"
+from ..loop import Done, Tool
+from ..protocol import KeepNote, OfferDisproof, RequestImport
+from .arguments import (
+    ARGUMENTS,
+    Amend,
+    AtHole,
+    Automate,
+    Change,
+    Check,
+    Disprove,
+    Goal,
+    ProposeImport,
+    Submit,
+    TryTactics,
 )
-
-
-class _AtHole(Arguments):
-    hole: int = Field(1, ge=1)
-    """Which `sorry`, counted from 1."""
-    helpers: str = ""
-    """Complete, proved `theorem`s to put before the declaration. Send them again with each call that needs them."""
-
-
-class Check(_AtHole):
-    """Runs tactics in place of a `sorry`, and gives Lean's errors and the goal of each `sorry` in them."""
-
-    proof: str
-    """Tactics, as they would follow `by`. They may contain `sorry`."""
-
-
-class Goal(_AtHole):
-    """Shows the goals that are left after some tactics."""
-
-    tactics: str = ""
-
-
-class TryTactics(_AtHole):
-    """Tries several tactics separately on the same goal, and shows what each leaves."""
-
-    tactics: list[str] = Field(min_length=1, max_length=12)
-    after: str = ""
-    """Tactics to run first."""
-
-
-class Automate(_AtHole):
-    """Searches for a proof of each `sorry` in a sketch, with induction, case splits, `simp`, `omega`, `grind`
-    and the like. It costs nothing, so leave routine steps to it."""
-
-    sketch: str = "sorry"
-
-
-class Lookup(Arguments):
-    """Shows the statements of declarations, by exact name."""
-
-    names: list[str] = Field(min_length=1, max_length=30)
-
-
-class Search(Arguments):
-    """Searches the project and its libraries, imported or not. A query is a part of a name (`length_map`),
-    plain language, or Loogle's syntax (`List.length (List.map _ _)`, `Nat.gcd, "comm"`, `⊢ _ ∣ _ → _ ∣ _`)."""
-
-    query: str
-    limit: int = Field(10, ge=1, le=30)
-
-
-class ProposeImport(Arguments):
-    """Asks the operator to add an import to the file. It takes effect only after approval, in a later attempt."""
-
-    module: str
-    reason: str
-
-
-class Submit(_AtHole):
-    """Hands in the proof of a hole. It is checked first, so there is no need to `check` it before."""
-
-    proof: str
-
-
-class Disprove(Arguments):
-    """Hands in a proof that the whole statement is false. The goal is `¬ ∀ (all its binders), conclusion`;
-    start with `intro h` and apply `h` to a counterexample. With no proof, it shows that goal."""
-
-    proof: str = ""
-    counterexample: str = ""
-    """The values, such as `n = 0, xs = []`."""
-
-
-ARGUMENTS: dict[str, type[Arguments]] = {
-    "check": Check,
-    "goal": Goal,
-    "try_tactics": TryTactics,
-    "automate": Automate,
-    "lookup": Lookup,
-    "search": Search,
-    "propose_import": ProposeImport,
-    "submit": Submit,
-    "disprove": Disprove,
-}
-
-
-def _listed(title: str, items: tuple[str, ...] | list[str], most: int = 6) -> str:
-    shown = [clip(item, 2500) for item in items[:most]]
-    more = [f"… and {len(items) - most} more"] if len(items) > most else []
-    return "\n\n".join([title, *shown, *more]) if items else ""
-
-
-def describe(outcome: CheckResult) -> str:
-    parts = [
-        _listed("Errors:", outcome.errors),
-        _listed("Goals left:", outcome.goals),
-        _listed("Warnings (the final proof must have none):", outcome.warnings),
-        _listed("Messages:", [m.text for m in outcome.report.messages if m.severity == "info"], 3),
-    ]
-    return "\n\n".join(filter(None, ["It closes the goal." if outcome.closes else "", *parts]))
+from .feedback import describe, unfinished
+from .library import Library, is_library_name, missing_name
 
 
 def _leaving_goals(*steps: str) -> str:
@@ -132,73 +44,98 @@ def _leaving_goals(*steps: str) -> str:
     )
 
 
-class LeanTools:
+def _changed(draft: Sketch, changes: list[Change]) -> Candidate:
+    """Steps are replaced from the end, so that the others keep their places."""
+    candidate = draft.candidate
+    for number, new in sorted({each.step: each.new for each in changes if each.step}.items(), reverse=True):
+        if not 0 < number <= len(draft.gaps):
+            raise Refused(f"There is no open step {number}. Nothing was changed.")
+        gap, new = draft.gaps[number - 1], tidied(new) or "skip"
+        candidate = candidate.rewritten(
+            gap.piece, gap.step, new if gap.site.tactic else f"(by\n{textwrap.indent(new, '  ')})"
+        )
+    candidate = as_written(candidate)
+    for change in (each for each in changes if not each.step):
+        # Lean may have laid the lines out anew.
+        pattern = re.compile(r"\s+".join(map(re.escape, change.old.split())))
+        found = [
+            (piece, m.span()) for piece in candidate.pieces for m in pattern.finditer(candidate.text(piece))
+        ]
+        if len(found) != 1:
+            text = "\n\n".join(map(candidate.text, candidate.pieces))
+            raise Refused(
+                f"`{change.old}` stands there {len(found)} times, so nothing was changed. The proof is:\n{text}"
+            )
+        (piece, (start, stop)), text = found[0], candidate.text(found[0][0])
+        candidate = candidate.with_text(piece, text[:start] + change.new.strip() + text[stop:])
+    return candidate
+
+
+class LeanTools(Library):
     def __init__(
-        self,
-        link: Link,
-        job: Job,
-        checker: CandidateChecker,
-        deliver: Callable[[Candidate], Awaitable[Any]] | None,
+        self, link: Link, job: Job, checker: CandidateChecker, deliver: Callable[[Candidate], Awaitable[Any]]
     ) -> None:
-        """`deliver` takes the finished proof, or raises `Refused`. A role that only reads has none."""
-        self.link, self.job, self.checker, self._deliver = link, job, checker, deliver
+        """`deliver` takes the finished proof, or raises `Refused`."""
+        super().__init__(link, checker)
+        self.job, self.deliver = job, deliver
+        self._mender = Mender(checker, job.lemmas, job.seconds, self.nearest)
         # The holes that are closed so far, and the helpers that every candidate gets.
         self.kept = Candidate({})
         self.failures: list[str] = []
         # The last sketch that checked.
         self.sketch: Candidate | None = None
+        # The last proof that was handed in and not accepted, here or by an earlier attempt.
+        self.unfinished = job.brief.unfinished
+        self._draft: Sketch | None = None
+        # The number of open steps after each such proof. One that does not check has more than any that does.
+        self.open_steps: list[float] = []
+        self.findings: list[str] = []
 
-    def tools(self) -> list[Tool]:
-        return [Tool(name, arguments, getattr(self, name)) for name, arguments in ARGUMENTS.items()]
+    def tools(self, names: Collection[str] = tuple(ARGUMENTS)) -> list[Tool]:
+        return [Tool(name, ARGUMENTS[name], getattr(self, name)) for name in names]
 
-    def _candidate(self, at: _AtHole, script: str) -> Candidate:
-        given = textwrap.dedent(at.helpers.replace("\r\n", "\n")).strip()
-        helpers = (
-            self.kept.helpers if given in self.kept.helpers else f"{self.kept.helpers}\n\n{given}".strip()
-        )
-        return Candidate(self.kept.proofs | {at.hole - 1: tidied(script)}, helpers)
+    async def _with_helpers(self, old: dict[str, str], given: str) -> str:
+        new = await helpers.by_name(self.checker, textwrap.dedent(given.replace("\r\n", "\n")).strip())
+        return helpers.merged(await helpers.by_name(self.checker, self.kept.helpers) | old, new)
 
-    async def _known(self, names: list[str]) -> list[str | None]:
-        return (await self.checker.ask(PrintSignatures(names=names))).signatures
+    async def _candidate(self, at: AtHole, script: str) -> Candidate:
+        """It gets the last proof's helpers too, if they are proved or it names them."""
+        last = await helpers.by_name(self.checker, self.unfinished.sound if self.unfinished else "")
+        wanted = {name: unstopped(text) for name, text in helpers.wanted(last, [script, at.helpers]).items()}
+        text = await self._with_helpers(wanted, at.helpers)
+        return Candidate(self.kept.proofs | {at.hole - 1: tidied(script)}, text)
 
-    async def _nearest(self, name: str) -> str:
-        """A hint is not worth failing for, so it is empty if the library cannot be read."""
-        try:
-            found = await self.link.call(FindNearest(name))
-            known = await self._known([each for each, _ in found])
-        except (Failure, Undecided):
-            return ""
-        lines = [
-            f"  {clip(text, 300)}" if text else f"  {each} (in {module}, not available here)"
-            for (each, module), text in zip(found, known, strict=True)
-        ]
-        return "\n".join([f"The nearest real names to `{name}`:", *lines]) if lines else ""
+    async def _find(self, finding: str, kind: NoteKind = NoteKind.FINDING) -> None:
+        if finding not in self.findings:
+            self.findings.append(finding)
+            await self.link.call(KeepNote(kind, finding))
+
+    async def _with_names(self, text: str) -> str:
+        """Adds the real names that are nearest to those that it says are unknown."""
+        hints = {name: await self.instead_of(name) for name in list(dict.fromkeys(UNKNOWN.findall(text)))[:3]}
+        for name in (name for name, hint in hints.items() if hint and is_library_name(name)):
+            await self._find(missing_name(name, await self.nearest(name)), NoteKind.UNKNOWN_NAME)
+        return "\n\n".join(filter(None, [text, *hints.values()]))
 
     async def _explained(self, outcome: CheckResult) -> str:
-        unknown = dict.fromkeys(name for error in outcome.errors for name in _UNKNOWN.findall(error))
-        hints = [await self._nearest(name) for name in list(unknown)[:3]]
-        return "\n\n".join(filter(None, [describe(outcome), *hints]))
-
-    async def _described(self, candidate: Candidate, hole: int, outcome: CheckResult) -> str:
-        text = await self._explained(outcome)
-        if outcome.errors:
-            self.failures.append(f"{candidate.proofs[hole - 1]}\n→ {clip(outcome.errors[0], 800)}")
-        elif outcome.goals and not candidate.proofs[hole - 1].startswith("focus"):
-            self.sketch = candidate
-        return text
+        return await self._with_names(describe(outcome))
 
     async def check(self, arguments: Check) -> str:
-        candidate = self._candidate(arguments, arguments.proof)
-        return await self._described(candidate, arguments.hole, await self.checker.check(candidate))
+        outcome = await self.checker.check(candidate := await self._candidate(arguments, arguments.proof))
+        if outcome.errors:
+            self.failures.append(f"{arguments.proof}\n→ {clip(outcome.errors[0], 800)}")
+        elif outcome.goals:
+            self.sketch = candidate
+        return await self._explained(outcome)
 
     async def goal(self, arguments: Goal) -> str:
-        candidate = self._candidate(arguments, _leaving_goals(arguments.tactics))
+        candidate = await self._candidate(arguments, _leaving_goals(arguments.tactics))
         return await self._explained(await self.checker.check(candidate))
 
     async def try_tactics(self, arguments: TryTactics) -> str:
         found: list[str] = []
         for tactic in arguments.tactics:
-            candidate = self._candidate(arguments, _leaving_goals(arguments.after, tactic))
+            candidate = await self._candidate(arguments, _leaving_goals(arguments.after, tactic))
             outcome = await self.checker.check(candidate, min(20, self.checker.constraints.seconds))
             found.append(
                 f"## {tactic}\n{clip(await self._explained(outcome), 10_000 // len(arguments.tactics))}"
@@ -206,18 +143,12 @@ class LeanTools:
         return "\n\n".join(found)
 
     async def automate(self, arguments: Automate) -> str:
-        candidate = self._candidate(arguments, arguments.sketch)
+        candidate = await self._candidate(arguments, arguments.sketch)
         outcome = await self.checker.check(candidate)
         if outcome.errors or not outcome.goals:
             return await self._explained(outcome)
-        names = tuple(
-            d.name for d in outcome.report.declarations[: -len((await self.checker.baseline()).declarations)]
-        )
-        lemmas = automation.Lemmas(
-            (*names, *self.job.lemmas.pending, *self.job.lemmas.proved),
-            (),
-            tuple(self.checker.constraints.banned),
-        )
+        names = await helpers.by_name(self.checker, candidate.helpers)
+        lemmas = automation.Lemmas((*names, *self.job.lemmas.pending, *self.job.lemmas.proved))
         found: list[str] = []
         for number, (index, site) in enumerate(outcome.own_holes()[:8], 1):
             script = (
@@ -227,44 +158,55 @@ class LeanTools:
             found.append(f"`sorry` {number} {result}")
         return "\n\n".join(found)
 
-    async def lookup(self, arguments: Lookup) -> str:
-        found = zip(arguments.names, await self._known(arguments.names), strict=True)
-        return "\n".join(
-            [text or f"`{name}` is unknown here. {await self._nearest(name)}".strip() for name, text in found]
-        )
-
-    async def search(self, arguments: Search) -> str:
-        try:
-            found = await self.link.call(FindInLibrary(arguments.query, arguments.limit))
-        except (Failure, Undecided) as error:
-            raise Refused(f"The search failed: {error}") from None
-        shown: list[str] = []
-        for hit, known in zip(found.hits, await self._known([hit.name for hit in found.hits]), strict=True):
-            lack = "not available at this place" if hit.own else "not imported; see `propose_import`"
-            shown.append(clip(hit.text, 1000) + ("" if known else f" ({lack})"))
-        if not shown:
-            return found.note or f"No declaration matches `{arguments.query}`."
-        heading = found.note or f"The nearest to `{arguments.query}`. If none fits, the library may lack it."
-        return "\n\n".join([heading, *shown])
-
     async def propose_import(self, arguments: ProposeImport) -> str:
         await self.link.call(RequestImport(arguments.module, arguments.reason))
         return "The operator has been asked. Go on without that import if you can, and otherwise give up."
 
-    async def submit(self, arguments: Submit) -> str | Done:
-        given = self._candidate(arguments, arguments.proof)
-        left = [hole + 1 for hole in range(len(self.checker.skeleton.holes)) if hole not in given.proofs]
-        candidate, outcome = (
-            (given, await self.checker.check(given)) if left else await polish(self.checker, given)
+    async def _turned_down(self, draft: Sketch, hole: int) -> str:
+        left = unfinished(self.checker.skeleton, draft, hole, self.unfinished)
+        self._draft, self.unfinished = draft, left
+        self.open_steps.append(len(draft.gaps) or math.inf)
+        self.failures.append(f"{clip(left.text, 1500)}\n→ {clip(left.told, 1500)}")
+        self.sketch = draft.candidate if draft.gaps else self.sketch
+        for gap in (gap for gap in draft.gaps if gap.counterexample):
+            target = " ".join(gap.site.goals[0].rpartition("⊢")[2].split())
+            await self._find(f"Tests find the step `{clip(target, 300)}` false, at {gap.counterexample}.")
+        return await self._with_names(f"Not accepted. {left.told}")
+
+    async def _hand_in(self, candidate: Candidate, hole: int) -> str | Done:
+        left = [each + 1 for each in range(len(self.checker.skeleton.holes)) if each not in candidate.proofs]
+        draft = await self._mender.mend(candidate, hole, polished=not left)
+        if not (draft.outcome.closes if left else draft.outcome.acceptable):
+            raise Refused(await self._turned_down(draft, hole))
+        if not left:
+            return Done(await self.deliver(draft.candidate))
+        self.kept, self._draft, self.unfinished, self.open_steps = draft.candidate, None, None, []
+        return (
+            f"Hole {hole + 1} is closed, and its helpers are kept. Still open: {', '.join(map(str, left))}."
         )
-        if not outcome.acceptable:
-            raise Refused(f"Not accepted.\n\n{await self._described(given, arguments.hole, outcome)}")
-        if left:
-            self.kept = candidate
-            still = ", ".join(map(str, left))
-            return f"Hole {arguments.hole} is closed, and its helpers are kept. Still open: {still}."
-        assert self._deliver
-        return Done(await self._deliver(candidate))
+
+    async def submit(self, arguments: Submit) -> str | Done:
+        return await self._hand_in(await self._candidate(arguments, arguments.proof), arguments.hole - 1)
+
+    async def amend(self, arguments: Amend) -> str | Done:
+        if not (last := self.unfinished):
+            raise Refused("There is no proof to amend. `submit` one.")
+        changed = _changed(
+            self._draft or await sketch(self.checker, last.candidate, last.hole), arguments.changes
+        )
+        text = await self._with_helpers(
+            await helpers.by_name(self.checker, changed.helpers), arguments.helpers
+        )
+        return await self._hand_in(Candidate(self.kept.proofs | changed.proofs, text), last.hole)
+
+    async def leave(self) -> None:
+        """Has the closed holes written, and the unfinished proof kept for whoever comes next."""
+        if self.kept.proofs and (partial := await polish(self.checker, self.kept))[1].acceptable:
+            await self.deliver(partial[0])
+        elif self._draft:
+            await self.link.call(
+                KeepNote(NoteKind.UNFINISHED, adapter(Unfinished).dump_json(self.unfinished).decode())
+            )
 
     async def disprove(self, arguments: Disprove) -> str | Done:
         if not self.job.negation:

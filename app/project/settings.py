@@ -24,7 +24,8 @@ from ...lean.runtime.install import Say
 PROJECT_FILE = "formalize.toml"
 STRONG, QUICK = "claude-opus-5-6", "claude-sonnet-5-6"
 # A check is one plain question, and a partner's advice is read by a prover that thinks for itself.
-EFFORTS: dict[str, Effort] = {"check": "low", "partner": "medium"}
+# Most first attempts need one idea and no more, and the rest go on to roles that think harder.
+EFFORTS: dict[str, Effort] = {"direct": "medium", "check": "low", "partner": "medium"}
 USUAL_EFFORT: Effort = "high"
 # A stranger's repository must not redirect a key, run a command or loosen a guarantee.
 USERS_ALONE = (
@@ -86,7 +87,7 @@ class Settings(BaseModel):
     token_limit: int | None = Field(None, ge=1)
     time_limit: float | None = Field(None, gt=0)
     automation_seconds: float = Field(4, gt=0)
-    search_seconds: float = Field(45, gt=0)
+    search_seconds: float = Field(45, ge=0)
     check_seconds: float = Field(Limits.check_seconds, gt=0)
     read_seconds: float = Field(Limits.read_seconds, gt=0)
     audit_seconds: float = Field(4 * 3600, gt=0)
@@ -148,6 +149,7 @@ class Settings(BaseModel):
             return {}
         main = self.model or STRONG
         names: dict[Role, str] = dict.fromkeys(get_args(Role), main)
+        names["direct"] = self.models.get("prover", main)
         if main.startswith("claude-"):
             names["check"] = main if "haiku" in main else QUICK
             names["partner"] = QUICK if self.models.get("prover", main) != QUICK else STRONG

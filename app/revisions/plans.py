@@ -226,7 +226,10 @@ async def carry_out(
 
 async def rewrite_for(project: Project, root: str, draft: Draft, author: str, kind: RevisionKind) -> Rewrite:
     rewrite = Rewrite(project, author, kind, root, "")
-    added = ", ".join(_short(name, root) for name in (await carry_out(rewrite, root, draft))[0])
+    drafted, _ = await carry_out(rewrite, root, draft)
+    added = ", ".join(_short(name, root) for name in drafted)
+    hoped = {root: draft.proof} | {name: each.lemma.proof for name, each in drafted.items()}
+    rewrite.proofs = {name: proof for name, proof in hoped.items() if proof.strip()}
     rewrite.summary = (
         draft.reason
         if kind == RevisionKind.REFINEMENT

@@ -34,6 +34,8 @@ class Rewrite:
     # Whether it is only shown or proposed. Otherwise it ends with its revision.
     dry: bool = False
     revision: Revision | None = None
+    # For a plan: the tactics that its author hopes will prove each node.
+    proofs: dict[str, str] = field(default_factory=dict[str, str])
     texts: dict[str, str] = field(default_factory=dict[str, str])
 
     def __post_init__(self) -> None:

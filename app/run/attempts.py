@@ -1,6 +1,7 @@
 """The owner of the attempts. It alone changes one, by the transitions in `core/attempt.py`."""
 
 import time
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import dropwhile
 
@@ -69,6 +70,11 @@ class Attempts:
         with self._store.transaction():
             self._offer(self._history[number].holding(found))
 
+    def store_proof(self, name: str, model: str, found: str) -> None:
+        """Takes a proof that came with a plan. Like any stored proof, it is checked before it is used."""
+        if all(each.found != found for each in self._history.tried.get(name, ())):
+            self._offer(Attempt(name, Rung.DIRECT, "", outcome=Outcome.FOUND, model=model, found=found))
+
     def _offer(self, attempt: Attempt) -> None:
         """With one more stored result, it no longer counts that the node's others did not check."""
         self._save(attempt)
@@ -87,9 +93,20 @@ class Attempts:
     def set_aside(self, number: int) -> None:
         self._save(self._history[number].set_aside())
 
-    def conclude(self, number: int, result: Result) -> None:
-        """Takes what its prover ended with. A prover's word is not enough for a proof or a disproof."""
+    def conclude(self, number: int, result: Result, ladder: Collection[Rung] = ()) -> None:
+        """Takes what its prover ended with. A prover's word is not enough for a proof or a disproof.
+
+        `ladder` has the rungs that were left when it began. One that ran beside it may have failed since.
+        """
         attempt, diagnosis = self._history[number], result.diagnosis.encode(errors="replace").decode()
+        tried = self._history.tried.get(attempt.node, ())
+        failed = {
+            e.rung
+            for e in tried
+            if (e.outcome, e.goal_hash) == (Outcome.FAILED, attempt.goal_hash) and e.changed > attempt.started
+        }
+        if ladder and {*ladder} <= {*failed, attempt.rung}:
+            attempt = replace(attempt, last=True)
         node = self._project.blueprint.nodes.get(attempt.node)
         if attempt.outcome == Outcome.RUNNING:
             endings = {

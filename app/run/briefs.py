@@ -1,25 +1,38 @@
 """What each rung is told about its node."""
 
+import re
 from collections.abc import Iterator
-from itertools import chain, takewhile
+from contextlib import suppress
+from itertools import chain, islice, takewhile
 
 from ...agents.job import Brief, Item, Job, Model
 from ...core.agenda import Situation, Task
-from ...core.attempt import Outcome, Rung
+from ...core.attempt import Rung
 from ...core.node import Node, Status
 from ...core.note import REVISION_REASONS, NoteKind
 from ...core.text import clip
-from ...lean.checker.requests import PrintSignatures
+from ...lean.checker.requests import DescribeScope, PrintSignatures, SelectPremises
 from ...lean.project.names import unread_words
 from ...lean.project.snapshot import LISTED
 from ...lean.proving.automation import Lemmas
 from ...lean.proving.candidates import Constraints
+from ...lean.runtime.program import Failure
 from ..project.project import Project
 from ..revisions import disproofs, fills
+from . import notebook
 
 # Characters of definitions, and how many of the project's other theorems, a model is shown.
 DEFINITIONS, KNOWN = 40_000, 25
 RELEVANT = 300
+# How many of the library's theorems a prover is shown, and how many neighbouring proofs of at most what length.
+PREMISES, EXAMPLES, EXAMPLE_CHARACTERS = 8, 2, 700
+# What a model is apt to write, as short uses that parse only where the tactic is imported.
+USUAL_TACTICS = (
+    "ring", "ring_nf", "norm_num", "linarith", "nlinarith", "positivity", "field_simp", "gcongr",
+    "linear_combination h", "interval_cases n", "fin_cases h", "push Not", "by_contra!", "use 0", "aesop", "tauto",
+    "abel", "group", "bound", "zify", "qify", "fun_prop", "continuity", "order",
+)  # fmt: skip
+_BINDER = re.compile(r"[({⦃]([^():{}]+) :")
 
 
 def _unproved(project: Project, situation: Situation, name: str) -> list[Node]:
@@ -71,7 +84,8 @@ def _relevant(project: Project, node: Node) -> list[Node]:
     return list(theorems.values())
 
 
-def _lemmas(project: Project, node: Node, banned: dict[str, str], unproved: list[Node]) -> Lemmas:
+def lemmas(project: Project, situation: Situation, name: str, banned: dict[str, str]) -> Lemmas:
+    node, unproved = project.blueprint[name], _unproved(project, situation, name)
     usable = [other for other in _relevant(project, node) if other.lean_name not in banned]
     pending = {other.name for other in unproved}
     own = {node.lean_name, *node.uses}
@@ -84,17 +98,28 @@ def _lemmas(project: Project, node: Node, banned: dict[str, str], unproved: list
     )
 
 
-def _history(project: Project, node: Node) -> tuple[str, ...]:
-    told: list[str] = []
-    for attempt in project.history.of(node.name):
-        leads = "\n\n".join(attempt.leads)
-        if attempt.outcome == Outcome.REFUTED and attempt.goal_hash == node.goal_hash:
-            told.append(f"The statement is refuted, by a disproof that Lean has checked: {attempt.diagnosis}")
-        elif attempt.outcome == Outcome.FAILED and (attempt.rung.paid or leads):
-            who = "first attempt" if attempt.rung == Rung.DIRECT else attempt.rung
-            suggested = f"\nIt suggests these lemmas:\n```lean\n{clip(leads, 2500)}\n```" if leads else ""
-            told.append(f"The {who} ended with: {clip(attempt.diagnosis, 2500)}{suggested}")
-    return tuple(told[-3:])
+def _names_alike(statement: str, printed: str) -> bool:
+    """Whether a theorem goes by the name that its text has, and not by a longer one."""
+    return not printed or re.split(r"\s|\.\{", printed)[0] in statement.split()
+
+
+async def _premises(project: Project, node: Node) -> tuple[str, ...]:
+    text = project.snapshot.origin(node.name).command.text
+    with suppress(Failure):
+        reply = await project.client(node.name)(SelectPremises(text=text, count=PREMISES, seconds=30))
+        return tuple(clip(each, 400) for each in reply.signatures if each)
+    return ()
+
+
+def _examples(project: Project, situation: Situation, node: Node) -> tuple[str, ...]:
+    """A person's short proofs on the same subject show the project's habits."""
+    found = (
+        other.text
+        for other in _relevant(project, node)
+        if situation.status(other.name) == Status.PROVED and len(other.text) <= EXAMPLE_CHARACTERS
+        if not (situation.by_agent(other.name) or situation.filled(other))
+    )
+    return tuple(islice(found, EXAMPLES))
 
 
 async def brief(project: Project, situation: Situation, task: Task, banned: dict[str, str]) -> Brief:
@@ -110,12 +135,20 @@ async def brief(project: Project, situation: Situation, task: Task, banned: dict
         else [n for n in _relevant(project, node) if n.lean_name not in banned and n not in (*parents, *plan)]
     )
     shown = [*parents, *known[:KNOWN]]
-    # Lean's own rendering has the section variables that the text lacks.
-    reply = await project.client(node.name)(PrintSignatures(names=[n.lean_name for n in shown]))
+    ask = project.client(node.name)
+    scope = await ask(DescribeScope(tactics=USUAL_TACTICS))
+    proves = task.rung in (Rung.DIRECT, Rung.PROVER, Rung.AGENT)
+    reply = await ask(PrintSignatures(names=[n.lean_name for n in shown]))
     signatures = dict(zip((n.name for n in shown), reply.signatures, strict=True))
 
     def stated(other: Node) -> Item:
-        text = f"theorem {signatures[other.name]}" if signatures[other.name] else other.statement
+        # Lean's own rendering drops types, but it has the section variables that the text lacks.
+        text, printed = other.statement, signatures[other.name] or ""
+        visible = set(re.findall(r"[^\s(){}⦃⦄:,]+", " ".join([text, *scope.commands])))
+        if not visible.issuperset(" ".join(_BINDER.findall(printed)).split()) or not _names_alike(
+            text, printed
+        ):
+            text += f"\n-- Here it reads: {' '.join(printed.split())}"
         status = "" if situation.status(other.name) == Status.PROVED else "not proved yet, and you may use it"
         return Item(other.name, clip(text, 2000), other.prose.partition("\n\nProof sketch:")[0], status)
 
@@ -125,7 +158,9 @@ async def brief(project: Project, situation: Situation, task: Task, banned: dict
             standing.status
         )
         diagnosis = (
-            "\n".join(_history(project, other)[-1:]) if standing.status == Status.STUCK else standing.reason
+            "\n".join(notebook.history(project, other)[-1:])
+            if standing.status == Status.STUCK
+            else standing.reason
         )
         return Item(
             other.name,
@@ -156,18 +191,29 @@ async def brief(project: Project, situation: Situation, task: Task, banned: dict
         else []
     )
     sketches += [f"The blueprint's proof: {clip(node.sketch, 12_000)}"] if node.sketch else []
+    sketches += [f"The paper says: {text}"] if proves and (text := notebook.passage(project, node)) else []
     hints = [note.text for other in plan or [node] for note in notes.of(other.name, NoteKind.HINT)]
     return Brief(
         node.name,
         lean=project.workspace.launcher.toolchain.version,
         imports=tuple(dict.fromkeys(source.header.imports)),
         mathlib=any(name.startswith("Mathlib") for name in imports),
+        scope=scope.commands,
+        lacking=tuple(
+            each.removesuffix(" h").removesuffix(" n").removesuffix(" 0")
+            for each in USUAL_TACTICS
+            if each not in scope.tactics
+        ),
         prose=node.prose,
+        premises=await _premises(project, node) if proves else (),
+        examples=_examples(project, situation, node) if proves else (),
+        notebook=notebook.notebook(project, situation, node),
+        unfinished=notebook.unfinished(project, node),
         definitions=tuple(definitions.values()),
         parents=tuple(map(stated, parents)),
         known=tuple(map(stated, known[:KNOWN])),
         hints=(*sketches, *(f"From the operator: {hint}" for hint in hints)),
-        history=_history(project, node),
+        history=notebook.history(project, node),
         advice=tuple(
             f"{'Question' if note.kind == NoteKind.QUESTION else 'You'}: {note.text}"
             for note in notes.of(node.name, NoteKind.QUESTION, NoteKind.ADVICE, last=12)
@@ -198,7 +244,6 @@ async def job(
         else settings.automation_seconds
     )
     negation = "" if task.without else disproofs.negation(project.snapshot, node.name, unproved)
-    lemmas = _lemmas(project, node, agreed.banned, pending)
     if task.rung.paid:
         told = await brief(project, situation, task, agreed.banned)
     else:
@@ -210,7 +255,7 @@ async def job(
         if task.rung != Rung.REFINER
         else project.snapshot.origin(node.name).skeleton,
         agreed,
-        lemmas,
+        lemmas(project, situation, node.name, agreed.banned),
         negation,
         unproved,
         max(seconds, 1),

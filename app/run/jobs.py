@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from ...agents.job import Job, Model, Opening, Result
 from ...agents.protocol import PerformJob
-from ...core.agenda import Situation, Task
+from ...core.agenda import Situation, Task, blocks_most
 from ...core.attempt import Attempt, Outcome, Rung
 from ...core.budget import Allowance, Cost
 from ...core.calls import Handlers, adapter
@@ -20,10 +20,12 @@ from ...core.ladder import stored
 from ...core.node import Node
 from ...core.text import digest
 from ...lean.checker.requests import CheckerClient
+from ...lean.proving.splice import Candidate
 from ...lean.runtime.program import Failure, Undecided
 from . import briefs
 from .budget import CommandBudget, Funds
 from .local import LocalRunner, Runner
+from .mending import mended
 from .prices import require_limit
 from .service import AttemptService, Owners, ProverService
 from .writer import Overtaken
@@ -76,9 +78,7 @@ class Jobs:
         if task.rung == Rung.AGENT:
             model = Path(self._project.settings.prover_command[0]).name
         elif task.rung.paid:
-            model = self.models(task.node, assignment.command)[
-                "prover" if task.rung == Rung.DIRECT else task.rung
-            ].name
+            model = self.models(task.node, assignment.command)[task.rung].name
         context_hash = self._project.blueprint[task.node].context_hash
         return self._attempts.begin(
             Attempt(task.node, task.rung, task.goal_hash, context_hash, model=model, last=task.last)
@@ -105,7 +105,7 @@ class Jobs:
         except BaseException:
             self._attempts.interrupt(attempt.id)
             raise
-        self._attempts.conclude(attempt.id, result)
+        self._attempts.conclude(attempt.id, result, () if task.without else situation.left(task.node))
         return result
 
     def _require_current(self, situation: Situation, task: Task) -> Node:
@@ -115,13 +115,24 @@ class Jobs:
         return node
 
     async def _stored(self, situation: Situation, task: Task, found: list[Attempt]) -> Result | None:
-        for earlier in found:
+        """A proof that has never been laid out came with a plan, and has not been checked yet."""
+        constraints = briefs.constraints(self._project, situation, task)
+        proofs = {each: adapter(Candidate).validate_json(each.found) for each in found if not each.plans}
+        for earlier in (each for each in found if each.plans or proofs[each].layouts):
             self._require_current(situation, task)
             with suppress(Refused):
-                await self._owners.writer.stored(earlier, briefs.constraints(self._project, situation, task))
+                await self._owners.writer.stored(earlier, constraints)
                 return Result(
                     Outcome.ANSWERED, f"a stored {'plan' if earlier.plans else 'proof'} still checks"
                 )
+        for earlier in [each for place, each in enumerate(proofs) if not (place and proofs[each].layouts)][
+            ::-1
+        ]:
+            goal = self._require_current(situation, task)
+            if candidate := await mended(self._project, situation, task, proofs[earlier]):
+                with suppress(Refused):
+                    await self._owners.writer.proof(earlier, goal, candidate, constraints)
+                    return Result(Outcome.ANSWERED, "a stored proof checks, once Lean has mended it")
         return None
 
     async def _refined_before(self, situation: Situation, task: Task) -> Result | None:
@@ -176,6 +187,11 @@ class Jobs:
         finally:
             self._owners.budget.abandon(service.attempt.id)
 
+    def _may_race(self, situation: Situation, task: Task) -> bool:
+        settings, run = self._project.settings, self._owners.budget.run
+        spare = len(situation.busy) + 2 <= settings.workers and run.limit - run.spent >= settings.node_budget
+        return task.rung == Rung.PROVER and spare and blocks_most(situation, task.node)
+
     async def _proved(self, situation: Situation, assignment: Assignment, attempt: Attempt) -> Result:
         project, task, settings = self._project, assignment.task, self._project.settings
         goal, left = self._require_current(situation, task), self._seconds_left()
@@ -190,7 +206,9 @@ class Jobs:
             dollars = project.store.settings.of(task.node).budget or settings.node_budget
             spent = project.store.spending.settled([attempt.id]).get(attempt.id, Cost()).usd
             allowance = Allowance(dollars * (2 if attempt.plans else 1), spent)
-        job = replace(job, brief=opening.brief, skeleton=opening.skeleton)
+        job = replace(
+            job, brief=opening.brief, skeleton=opening.skeleton, races=self._may_race(situation, task)
+        )
         service = ProverService(self._owners, attempt, Funds(allowance, assignment.command), goal, job)
         result = await self._run(self._runner, job, service)
         if (

@@ -11,13 +11,10 @@ from typing import Any
 from ...agents.job import Result
 from ...agents.link import Link
 from ...agents.loop import Agent, Done, Tool, render
-from ...agents.protocol import OfferProof, TakeHints
-from ...agents.roles.prover import Prover
-from ...agents.tools.lean_tools import LeanTools
+from ...agents.protocol import TakeHints
+from ...agents.roles.prover import Prover, tools_for
 from ...core.attempt import Outcome
 from ...core.errors import Problem
-from ...lean.proving.candidates import CandidateChecker
-from ...lean.proving.splice import Candidate
 from ...lean.runtime.process import Child
 from .service import ProverService
 
@@ -31,23 +28,17 @@ ENDINGS = {
 class OutsideAgent:
     def __init__(self, service: ProverService) -> None:
         self.service, self._link = service, Link(service)
-        job, link = service.job, self._link
-
-        async def deliver(candidate: Candidate) -> Outcome:
-            return await link.call(OfferProof(candidate))
-
-        prover = Prover(
-            Agent(link, job),
-            LeanTools(link, job, CandidateChecker(link.call, job.skeleton, job.constraints), deliver),
-        )
-        self.tools: dict[str, Tool] = {tool.name: tool for tool in prover.tools(advisers=True)}
+        agent = Agent(self._link, service.job)
+        self._lean = tools_for(agent)
+        tools = *self._lean.tools(), *Prover(agent, self._lean).own_tools(advisers=True)
+        self.tools: dict[str, Tool] = {tool.name: tool for tool in tools}
         # Its diagnosis, if it gave up.
         self.result: Result | None = None
         self._used_tools = False
 
     def task(self) -> tuple[str, str]:
         job = self.service.job
-        return render("prover", brief=job.brief, skeleton=job.skeleton, hint="", direct=False, allowed=0)
+        return render("prover", brief=job.brief, skeleton=job.skeleton, unfinished=self._lean.unfinished)
 
     async def use(self, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
         """The result, and whether it is an error."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ...agents import protocol
 from ...agents.job import Job
-from ...core.attempt import Attempt, Outcome, Trace
+from ...core.attempt import Attempt, Outcome, Rung, Trace
 from ...core.budget import Payer
 from ...core.calls import Answer, Call, Handlers
 from ...core.errors import Refused
@@ -142,8 +142,22 @@ class ProverService(AttemptService):
 
     async def _offer_plan(self, call: protocol.OfferPlan) -> Outcome:
         self._require_open()
-        writer = self._owners.writer
-        return await writer.offer(self.attempt, call.plan, writer.plan(self.attempt, self._goal, call.plan))
+        attempts, writer, attempt = self._owners.attempts, self._owners.writer, self.attempt
+        if attempt.plans:
+            return await writer.offer(attempt, call.plan, writer.plan(attempt, self._goal, call.plan))
+        # A first attempt's plan is filed as the planner's.
+        planning = attempts.begin(
+            Attempt(
+                attempt.node, Rung.PLANNER, attempt.goal_hash, outcome=Outcome.ANSWERED, model=attempt.model
+            )
+        )
+        try:
+            outcome = await writer.offer(planning, call.plan, writer.plan(planning, self._goal, call.plan))
+        except Refused:
+            attempts.set_aside(planning.id)
+            raise
+        attempts.answer(attempt.id, "it handed in a plan")
+        return outcome
 
     async def _offer_disproof(self, call: protocol.OfferDisproof) -> Outcome:
         project, snapshot = self.project, self.project.snapshot
@@ -179,7 +193,7 @@ class ProverService(AttemptService):
         if any(note.text == draft.fingerprint and note.at > retried for note in self._notes(NoteKind.PLAN)):
             raise Refused("This plan has been tried, and it failed. Change a statement, or add a step.")
         rewrite = await self._preview(
-            lambda: plans.rewrite_for(project, self._root(), draft, self.attempt.rung, RevisionKind.PLAN)
+            lambda: plans.rewrite_for(project, self._root(), draft, Rung.PLANNER, RevisionKind.PLAN)
         )
         old, new = rewrite.before.blueprint, rewrite.after.blueprint
         if not rewrite.files and not rewrite.records.reopened:

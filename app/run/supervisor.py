@@ -6,10 +6,11 @@ import time
 from collections.abc import Collection, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from ...agents.job import Result
-from ...core.agenda import Memory, Situation, Task, agenda
+from ...core.agenda import Memory, Situation, Task, agenda, races
 from ...core.attempt import Attempt, Outcome, Rung
 from ...core.board import Activity, Phase, Run
 from ...core.budget import CommandLimits
@@ -121,6 +122,7 @@ class Supervisor:
             for each in self.running.values()
             if each.task.rung != Rung.PARTNER and not self._outdated(each)
         ]
+        working.sort(key=lambda each: each.task.rung.paid)
         live = {each.task.node: Standing(Status.PROVING, each.task.rung) for each in working}
         waiting = self.editor.proposals.waiting
         held = {p.node: Standing(Status.OPEN, f"its {p.kind} is {p.reason}") for p in waiting if p.is_write}
@@ -135,13 +137,15 @@ class Supervisor:
             project.history.tried,
             project.history.authors(blueprint),
             scope - aside if aside else scope,
-            {*held, *(name for each in working for name in each.claims)},
+            {*held, *(name for each in working if not each.task.races for name in each.claims)},
             project.history.fill,
             self.has_model,
             project.settings.rounds,
             bool(project.settings.prover_command) and project.settings.model != "none",
             self._memory,
             self.setbacks.skipped,
+            bool(project.settings.search_seconds),
+            {*held, *(each.task.node for each in working if each.task.races)},
         )
 
     def start(self, situation: Situation, assignment: Assignment) -> Running:
@@ -229,9 +233,15 @@ class Supervisor:
     def _has_room(self, rung: Rung) -> bool:
         """A free rung is all Lean's work. More of those than checkers would only take the checkers from each other."""
         settings = self.project.settings
-        searching = sum(not each.task.rung.paid for each in self.running.values())
+        seats = [each.task.rung for each in self.running.values() if not each.task.races]
+        searching = sum(not each.paid for each in seats)
         seated = rung.paid or bool(settings.cluster) or searching < self.project.workspace.limits.checkers
-        return seated and self._affords(rung) and len(self.running) < settings.workers
+        return seated and self._affords(rung) and len(seats) < settings.workers
+
+    def _has_idle_core(self) -> bool:
+        """One checker is left to the models, so that their checks never wait behind a search."""
+        paid = [each.task.rung.paid for each in self.running.values()]
+        return not self.fatal and paid.count(False) + any(paid) < self.project.workspace.limits.checkers
 
     async def _step(self) -> None:
         if self._files_changed and not self._reading:
@@ -241,6 +251,8 @@ class Supervisor:
         situation = self.situation()
         if not (self.paused or self.obstacle or self._reading or self.out_of_time):
             for task in agenda(situation, self._has_room):
+                self.start(situation, Assignment(task))
+            for task in takewhile(lambda _: self._has_idle_core(), races(situation)):
                 self.start(situation, Assignment(task))
         self._has_work = bool(self.running or next(agenda(situation, self._affords), None))
         nodes = self.project.blueprint.nodes

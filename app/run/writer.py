@@ -18,7 +18,7 @@ from ...lean.project.git import git_is_busy
 from ...lean.project.source import ReadOnly
 from ...lean.proving.candidates import CandidateChecker, Constraints
 from ...lean.proving.polish import polish
-from ...lean.proving.splice import Candidate
+from ...lean.proving.splice import Candidate, tidied
 from ...lean.runtime.program import Undecided
 from ..revisions import fills, placeholders, plans
 from ..revisions.editor import Editor, Unreadable
@@ -149,6 +149,8 @@ class ResultWriter:
         async def build() -> tuple[Rewrite, str]:
             kind = RevisionKind.REFINEMENT if attempt.rung == Rung.REFINER else RevisionKind.PLAN
             rewrite = await plans.rewrite_for(self._project, goal.name, plan.draft, attempt.rung, kind)
+            for name, proof in rewrite.proofs.items():
+                self._attempts.store_proof(name, attempt.model, encoded(Candidate({0: tidied(proof)})))
             if attempt.revision:
                 # It has had its chance, and what failed under it stays failed.
                 rewrite.records.reopened.clear()

@@ -98,6 +98,37 @@ class ListShortenings(CommandRequest[Shortenings]):
 
 
 @dataclass(frozen=True)
+class Steps:
+    # Each block of tactics, as the spans of its steps.
+    blocks: list[list[Span]]
+    # The terms that prove stated claims, as in `have` and `calc`.
+    terms: list[Span]
+    helpers: list[tuple[str, Span]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListSteps(CommandRequest[Steps]):
+    """Asks how tactics, or helper theorems, are built."""
+
+    op = "steps"
+
+
+@dataclass(frozen=True)
+class Scope:
+    # The `namespace`, `open`, `variable` and notation commands in force.
+    commands: tuple[str, ...]
+    tactics: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DescribeScope(CommandRequest[Scope]):
+    """Asks how text is read at the command, and which of some tactics exist there."""
+
+    op = "scope"
+    tactics: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Signatures:
     # None for a name that is unknown there.
     signatures: list[str | None]
@@ -109,6 +140,8 @@ class PrintSignatures(CommandRequest[Signatures]):
 
     op = "signatures"
     names: list[str]
+    # Whether to add equations, fields, constructors and instances.
+    whole: bool = False
 
 
 @dataclass(frozen=True)
@@ -183,6 +216,21 @@ class SearchDisproof(HoleRequest[Searched]):
     op = "refute"
     after: bool = True
     quick: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class SampleGoal(HoleRequest[Searched]):
+    """Tests the hole's own goal. Lean does not check the counterexample."""
+
+    op = "test"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SelectPremises(HoleRequest[Signatures]):
+    """Asks for the library's theorems that are likeliest to help."""
+
+    op = "premises"
+    count: int
 
 
 @dataclass(frozen=True)

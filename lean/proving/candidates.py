@@ -36,7 +36,7 @@ class CheckResult:
     # Of each `sorry` in the candidate's own text.
     goals: tuple[str, ...] = ()
     # New warnings: those about the candidate's text, and those that it provokes in the person's.
-    warnings: tuple[str, ...] = ()
+    remarks: tuple[Message, ...] = ()
     provoked: tuple[Message, ...] = ()
     # Why Lean gave no answer, if it did not.
     undecided: str = ""
@@ -47,6 +47,10 @@ class CheckResult:
         return [
             (i, site) for i, site in enumerate(self.report.holes) if within(site.span, self.spliced.foreign)
         ]
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(_quoted(self.spliced.text, message) for message in self.remarks)
 
     @property
     def closes(self) -> bool:
@@ -178,7 +182,7 @@ class CandidateChecker:
             report,
             tuple(errors or self._breaches(baseline, report, len(candidate.proofs), len(own))),
             tuple(goal for site in own for goal in site.goals),
-            tuple(_quoted(spliced.text, m) for m in new if within(m.span, spliced.foreign)),
+            tuple(m for m in new if within(m.span, spliced.foreign)),
             tuple(m for m in new if not within(m.span, spliced.foreign)),
             seconds=time.monotonic() - began,
         )

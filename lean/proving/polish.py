@@ -9,10 +9,8 @@ from ..checker.reports import Span, characters, covered
 from ..checker.requests import ListShortenings
 from ..runtime.program import Failure, Undecided
 from .candidates import CandidateChecker, CheckResult, within
-from .splice import Candidate, layouts, splice
+from .splice import HELPERS, Candidate, column_of, layouts, splice
 
-# Stands for the helpers where a hole's ordinal would.
-HELPERS = -1
 SHORTENING_SECONDS = 30
 
 
@@ -24,17 +22,19 @@ class _Polisher:
         self.deadline = time.monotonic() + seconds
 
     def text(self, piece: int) -> str:
-        return self.candidate.helpers if piece == HELPERS else self.candidate.proofs[piece]
-
-    def with_text(self, piece: int, text: str) -> Candidate:
-        if piece == HELPERS:
-            return replace(self.candidate, helpers=re.sub(r"\n{3,}", "\n\n", text).strip())
-        return self.candidate.with_proof(piece, text)
+        return self.candidate.text(piece)
 
     async def adopt(self, candidate: Candidate, patient: bool = False, warned: bool = False) -> bool:
         """Takes a variant if it is no worse. One that is much slower is worse, unless `patient`."""
         outcome = await self.checker.check(candidate, None if patient else 1 + 3 * self.outcome.seconds)
         if better := outcome.closes and (warned or len(outcome.warnings) <= len(self.outcome.warnings)):
+            self.candidate, self.outcome = candidate, outcome
+        return better
+
+    async def improve(self, candidate: Candidate) -> bool:
+        """Takes a variant if it has fewer warnings."""
+        outcome = await self.checker.check(candidate)
+        if better := outcome.closes and len(outcome.warnings) < len(self.outcome.warnings):
             self.candidate, self.outcome = candidate, outcome
         return better
 
@@ -46,13 +46,6 @@ class _Polisher:
         edits = [(characters(text, e.span), characters(text, e.keep), e.needed) for e in reply.edits]
         return edits, [characters(text, span) for span in reply.searches]
 
-    def rewritten(self, piece: int, span: Span, new: str) -> Candidate:
-        text = self.text(piece)
-        column = span[0] - text.rfind("\n", 0, span[0]) - 1
-        return self.with_text(
-            piece, text[: span[0]] + new.replace("\n", "\n" + " " * column) + text[span[1] :]
-        )
-
     async def shorten(self, piece: int, only_needed: bool) -> None:
         """Works from the end, so that what was tried in vain keeps its place."""
         tried: set[tuple[int, str, str]] = set()
@@ -61,14 +54,13 @@ class _Polisher:
             text, changed = self.text(piece), False
             edits, _ = await self.possible_edits(piece)
             for span, keep, needed in sorted(edits, key=lambda edit: (-edit[0][0], -edit[0][1])):
-                column = keep[0] - text.rfind("\n", 0, keep[0]) - 1
-                kept = textwrap.dedent(" " * column + text[keep[0] : keep[1]])
+                kept = textwrap.dedent(" " * column_of(text, keep[0]) + text[keep[0] : keep[1]])
                 key = span[0], text[span[0] : span[1]], kept
                 late = time.monotonic() > self.deadline and not self.outcome.warnings
                 if key in tried or (not needed and (only_needed or late)):
                     continue
                 tried.add(key)
-                if changed := await self.adopt(self.rewritten(piece, span, kept)):
+                if changed := await self.adopt(self.candidate.rewritten(piece, span, kept)):
                     break
 
     async def resolve_searches(self, piece: int) -> str | None:
@@ -83,7 +75,7 @@ class _Polisher:
             found = [each for m in sorted(messages, key=lambda m: m.span) for each in _suggestions(m.text)]
             for suggestion in [*found[:4], text.replace("?", "", 1)]:
                 if "?" not in suggestion.split()[0] and await self.adopt(
-                    self.rewritten(piece, searches[0], suggestion), patient=True, warned=True
+                    self.candidate.rewritten(piece, searches[0], suggestion), patient=True, warned=True
                 ):
                     break
             else:
@@ -94,10 +86,27 @@ class _Polisher:
         """Batteries warns of a `<;>` after a tactic that leaves one goal."""
         for chain in reversed(list(re.finditer(" <;>", self.text(piece)))):
             if self.outcome.warnings:
-                variant = self.rewritten(piece, chain.span(), ";")
-                outcome = await self.checker.check(variant)
-                if outcome.closes and len(outcome.warnings) < len(self.outcome.warnings):
-                    self.candidate, self.outcome = variant, outcome
+                await self.improve(self.candidate.rewritten(piece, chain.span(), ";"))
+
+    async def heed_warnings(self) -> None:
+        """Most warnings quote what to write instead: for all that they mark, for its first word, or for a name."""
+        tried: set[tuple[int, str]] = set()
+        while remarks := [m for m in self.outcome.remarks if (m.span[0], m.text) not in tried]:
+            tried.add(((message := remarks[-1]).span[0], message.text))
+            if not (place := self.outcome.spliced.locate(self.candidate, message.span)):
+                continue
+            piece, (start, stop) = place
+            marked = self.text(piece)[start:stop]
+            quoted = re.findall(
+                r"^ *\[apply\] (.+)|`([^`\n]+)`", message.text.partition("\nNote:")[0], re.MULTILINE
+            )
+            words = [each for pair in quoted if (each := "".join(pair)) and each != marked][:4]
+            head = start + len(re.split(r"\s", marked, maxsplit=1)[0])
+            variants = [(end, word) for word in words for end in (stop, head)]
+            variants += [(stop, word.rpartition(".")[2]) for word in words] + [(stop, "_")] * (head == stop)
+            for end, word in dict.fromkeys(variants):
+                if await self.improve(self.candidate.rewritten(piece, (start, end), word)):
+                    break
 
     async def mention_unused(self) -> None:
         """Once the last `sorry` is gone, Lean warns of each hypothesis that the proof did not need."""
@@ -164,6 +173,7 @@ async def polish(
                 return candidate, replace(outcome, errors=(error,))
             await polisher.unchain(piece)
             await polisher.shorten(piece, only_needed=False)
+        await polisher.heed_warnings()
     except (Failure, Undecided) as error:
         return candidate, CheckResult(
             splice(checker.skeleton, candidate), errors=(f"Undecided: {error}",), undecided=str(error)

@@ -12,6 +12,8 @@ WIDTH = 100
 OPENERS = (":=", "=>", "↦", "⟨", "(", "[", ",", "<|", "exact", "from", "then", "else")
 # The layout that means the same in every place. The others are tried for their looks.
 SAFE = -1
+# A piece of a candidate is one of its scripts or its helpers. This stands for those where a hole's ordinal would.
+HELPERS = -1
 _BREAK = re.compile(r"(,| →| ∨| ∧| :=(?! by))(?= )")
 
 
@@ -25,6 +27,25 @@ class Candidate:
 
     def with_proof(self, hole: int, script: str) -> "Candidate":
         return replace(self, proofs=self.proofs | {hole: script})
+
+    @property
+    def pieces(self) -> list[int]:
+        return [*([HELPERS] if self.helpers else []), *sorted(self.proofs)]
+
+    def text(self, piece: int) -> str:
+        return self.helpers if piece == HELPERS else self.proofs[piece]
+
+    def with_text(self, piece: int, text: str) -> "Candidate":
+        if piece == HELPERS:
+            return replace(self, helpers=re.sub(r"\n{3,}", "\n\n", text).strip())
+        return self.with_proof(piece, text)
+
+    def rewritten(self, piece: int, span: Span, new: str) -> "Candidate":
+        """`new` takes the place of some characters, and its further lines start in their column."""
+        text = self.text(piece)
+        return self.with_text(
+            piece, text[: span[0]] + _aligned(new.split("\n"), column_of(text, span[0])) + text[span[1] :]
+        )
 
 
 @dataclass(frozen=True)
@@ -43,6 +64,29 @@ class Splice:
     @property
     def foreign(self) -> tuple[Span, ...]:
         return (0, self.own), *self.spans.values()
+
+    def locate(self, candidate: Candidate, span: Span) -> tuple[int, Span] | None:
+        """The piece in which a span of Lean's starts, and the span in the characters of that piece."""
+        places = {HELPERS: (0, self.own), **self.spans}
+        piece = next((each for each, (start, stop) in places.items() if start <= span[0] < stop), None)
+        if piece is None:
+            return None
+        # The piece's lines stand there as they are, with the same margin before all but the first.
+        lines, start = candidate.text(piece).split("\n"), characters(self.text, places[piece])[0]
+        origin = max(self.text.find(lines[0], start), start)
+        margin = len(self.helpers.rpartition("\n")[2]) if piece == HELPERS else column_of(self.text, origin)
+
+        def offset(at: int) -> int:
+            row = min(self.text.count("\n", origin, at), len(lines) - 1)
+            column = column_of(self.text, at) - margin if row else at - origin
+            return sum(len(line) + 1 for line in lines[:row]) + min(max(column, 0), len(lines[row]))
+
+        first, last = characters(self.text, span)
+        return piece, (offset(first), offset(last))
+
+
+def column_of(text: str, offset: int) -> int:
+    return offset - text.rfind("\n", 0, offset) - 1
 
 
 def tidied(script: str) -> str:

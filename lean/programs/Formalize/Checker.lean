@@ -1,6 +1,8 @@
 import Formalize.Neighbours
 import Formalize.Gate
 import Formalize.Probe
+import Formalize.Steps
+import Formalize.Surroundings
 import Formalize.Tidy
 import Formalize.Library.Goal
 import Formalize.Auto.Refute
@@ -98,14 +100,15 @@ def vet (doc : Document) (request : Json) : IO Json := do
   let parses := !(parseAt trial.input trial.entry.before { pos := ⟨trial.entry.start⟩ }).2.2.hasErrors
   return (← found.get).mergeObj (Json.mkObj [("refusal", toJson refusal), ("parses", parses)])
 
-def tidy (doc : Document) (request : Json) : IO Json := do
+/-- Parses tactics, or helper theorems, for `describe`. -/
+def parsed (doc : Document) (request : Json) (describe : Syntax → Nat → Array Syntax → Json) : IO Json := do
   let trial ← Trial.read doc request
   if trial.own == trial.entry.start then
     let stx := (Gate.parseTactics trial.entry.before (← field String request "text")).toOption
-    return Tidy.describe (stx.getD .missing) 0
+    return describe (stx.getD .missing) 0 #[]
   let helpers ← IO.mkRef #[]
   discard <| trial.each fun stx state => helpers.modify (·.push stx) *> pure state
-  return Tidy.describe (mkNullNode (← helpers.get)) trial.entry.start (← helpers.get)
+  return describe (mkNullNode (← helpers.get)) trial.entry.start (← helpers.get)
 
 /-- The statements of the named constants, as they read at a command. -/
 def signatures (doc : Document) (request : Json) : IO Json := do
@@ -114,8 +117,18 @@ def signatures (doc : Document) (request : Json) : IO Json := do
   let (found, _) ← runCommand trial.input trial.entry.before 0 <| Command.liftTermElabM <|
     withoutExporting <| names.mapM fun text => do
       let .ok (name :: _) ← attempt (resolveGlobalConst (mkIdent (readName text))) | return none
-      return some ((← PrettyPrinter.ppSignature name).fmt.pretty 100)
+      some <$> if fieldD request "whole" false then Surroundings.whole name else Surroundings.signature name
   return Json.mkObj [("signatures", toJson found)]
+
+/-- The commands in force at a command, and which of some tactics can be written there. -/
+def scope (doc : Document) (request : Json) : IO Json := do
+  let state := (← Trial.read doc request).entry.before
+  return Json.mkObj [("commands", toJson (Surroundings.inForce doc (← field Nat request "index"))),
+    ("tactics", toJson ((← field (Array String) request "tactics").filter (Gate.parseTactics state · |>.isOk)))]
+
+def premises (project : Project) (request : Json) (hole : Hole) (cancel : IO.CancelToken) : IO Json := do
+  let found ← hole.goals[0]?.bindM fun goal => Auto.atGoal project request goal cancel fun id _ => some <$> Surroundings.premises id (fieldD request "count" 0)
+  return Json.mkObj [("signatures", toJson (found.getD #[]))]
 
 /-- Lean records a goal in an environment that has the unfinished theorem itself, where `exact?` finds it. -/
 def beforeDeclaring (env : Environment) (hole : Hole) : IO Hole := do
@@ -206,7 +219,11 @@ def main : IO Unit := do
     | "gate" => gate doc request
     | "vet" => vet doc request
     | "probe" => probe doc request
-    | "tidy" => tidy doc request
+    | "tidy" => parsed doc request (Tidy.describe · · ·)
+    | "steps" => parsed doc request Steps.describe
+    | "scope" => scope doc request
+    | "premises" => atHole doc request (premises doc.project request)
+    | "test" => atHole doc request (Auto.test doc.project request)
     | "signatures" => signatures doc request
     | "matches" => Library.ownMatches doc.project doc.final request
     | "goal" => atHole doc request fun hole _ => Library.describeGoal hole

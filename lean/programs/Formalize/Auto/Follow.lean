@@ -34,7 +34,10 @@ def branches? (goal : MVarId) (move : Move) : OptionT M (Array (MVarId × Branch
 
 def layOut (goal : MVarId) (move : Move) (proofs : Array (Branch × Proof)) : M Script := do
   let clean ← goal.withContext do (← hypotheses).allM (isAccessible ·)
-  let branches ← proofs.mapM fun (branch, proof) => return { branch with script := ← proof.write }
+  let branches ← proofs.mapM fun (branch, proof) => do
+    let script ← proof.write
+    -- It was found without the spent fact, and a long one may not work beside it.
+    return { branch with script := (move.spent.filter fun _ => script.size > 5).toArray.map (s!"clear {·}") ++ script }
   return (← uniform? goal move branches).getD (compose move.tactic (move.alternatives && clean) branches)
 
 /-- Proves each goal that `move` leaves, or says why the first one failed. -/

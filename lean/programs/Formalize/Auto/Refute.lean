@@ -92,6 +92,14 @@ def refute (project : Project) (request : Json) (hole : Hole) (cancel : IO.Cance
   return Json.mkObj [("proof", toJson (found.map (·.1.text))),
     ("counterexample", ", ".intercalate ((found.map (·.2)).getD #[]).toList)]
 
+/-- Values at which tests find the hole's own goal false. Lean has not checked that. -/
+def test (project : Project) (request : Json) (hole : Hole) (cancel : IO.CancelToken) : IO Json := do
+  let found ← hole.goals.findSomeM? fun goal => atGoal project request goal cancel fun id _ => withoutModifyingEnv do
+    let statement ← statementOf id
+    Test.exposeRecursions statement
+    (← (Test.falsify statement { small := 300, large := 100, ms := 300, shrink := true }).run' { guess := false }).mapM (instanceOf none ·)
+  return Json.mkObj [("proof", Json.null), ("counterexample", toJson (found.map (", ".intercalate ·.shown.toList)))]
+
 /-- The hole's goal is `¬ statement`. Suggests a hypothesis that would make the statement true. -/
 def repair (project : Project) (request : Json) (hole : Hole) (cancel : IO.CancelToken) : IO Json := do
   let found ← hole.goals[0]?.bindM fun goal => atGoal project request goal cancel fun id _ => withoutModifyingEnv do

@@ -162,7 +162,8 @@ def Loop.totals (loop : Loop) (accumulators indices : Array Expr) : MetaM Guesse
 def Loop.guesses (loop : Loop) : MetaM (Array Expr) := do
   let indices ← ofType loop.state (·.isConstOf ``Nat)
   let clauses ← loop.clauses
-  let kinds := #[← loop.bounds indices, clauses.map pure ++ (← loop.ranges clauses indices) ++ (← loop.frames clauses indices), (← loop.remainders clauses indices) ++ (← loop.totals loop.state indices)]
+  let kinds := #[← loop.bounds indices, clauses.map pure ++ (← loop.ranges clauses indices) ++ (← loop.frames clauses indices) ++ (← loop.totals loop.state indices),
+    ← loop.remainders clauses indices]
   let found ← kinds.flatMapM fun guesses =>
     return (← guesses.filterMapM (Test.quietly <| · >>= instantiateMVars)).insertionSort (·.sizeWithoutSharing < ·.sizeWithoutSharing)
   -- Tactics know little of these, and each has another wording.

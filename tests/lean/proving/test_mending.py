@@ -1,0 +1,70 @@
+from formalize.lean.proving.automation import Lemmas
+from formalize.lean.proving.candidates import CandidateChecker, Constraints
+from formalize.lean.proving.mending import Mender
+from formalize.lean.proving.splice import Candidate
+
+# Automation proves nothing of `Hard` but from the two axioms of the context.
+TEXT = """\
+opaque Hard : Nat → Prop
+
+namespace N
+  theorem t (a b : Nat) (h : a < b) (k : Hard a → Hard b) (w : Hard a) : Hard b ∧ a + 1 ≤ b := by
+    sorry
+end N
+"""
+REST = "\nexact ⟨k w, h⟩"
+
+
+async def mender(loaded):
+    async def nearest(_):
+        return ["Nat.le_refl", "Nat.succ_le_of_lt"]
+
+    checker = CandidateChecker(loaded.client("N.t"), loaded.snapshot.origin("N.t").skeleton, Constraints())
+    return Mender(checker, Lemmas(), 0.4, nearest)
+
+
+async def test_each_kind_of_failing_step_is_mended_and_the_rest_stays(project, opened):
+    project.write("A.lean", TEXT)
+    async with opened("A.lean") as loaded:
+        mending = await mender(loaded)
+        for given, helpers, wanted in [
+            ("exact ⟨k w, Nat.succ_le_off_lt h⟩", "", "exact ⟨k w, Nat.succ_le_of_lt h⟩"),
+            ("exact ⟨k w, by rfl⟩", "", "exact ⟨k w, by exact h⟩"),
+            ("constructor\n· exact k w\n· rw [h]\n  rfl", "", "constructor\n· exact k w\n· exact h"),
+            ("constructor\n· apply k\n· exact h", "", "constructor\n· apply k\n  exact w\n· exact h"),
+            ("refine ⟨k w, ?_⟩", "", "refine ⟨k w, ?_⟩\nexact h"),
+            ("exact ⟨k w, h⟩\nrfl\nomega", "", "exact ⟨k w, h⟩"),
+            ("dsimp only at w" + REST, "", "exact ⟨k w, h⟩"),
+            ("have e : b + 0 = 0 + b := h\nclear e" + REST, "", "exact ⟨k w, h⟩"),
+            (
+                "exact ⟨k w, é _ _ h⟩",
+                "theorem é (α β : Nat) (h : α < β) : α + 1 ≤ β := by\n  rfl",
+                "exact ⟨k w, é _ _ h⟩",
+            ),
+            ("exact ⟨k w, h⟩", "theorem idle : Hard 0 := by\n  rfl", "exact ⟨k w, h⟩"),
+            ("exact ⟨(fun unused => k w) 0, h⟩", "", "exact ⟨(fun _unused => k w) 0, h⟩"),
+        ]:
+            draft = await mending.mend(Candidate({0: given}, helpers), 0)
+            assert draft.outcome.acceptable, (given, draft.outcome.errors, draft.outcome.warnings, draft.gaps)
+            assert (
+                draft.candidate.proofs[0].replace("omega", "exact h").replace("assumption", "exact h")
+                == wanted
+            )
+            assert "stop" not in draft.candidate.helpers
+
+
+async def test_what_cannot_be_mended_is_a_gap_with_its_error_its_goal_and_a_counterexample(project, opened):
+    project.write("A.lean", TEXT)
+    script = (
+        "have c : b < a + 2 := by\n  omega\nhave d : Hard 7 := by\n  rw [h]\n  exact w\nhave e : a ≤ b := by rfl"
+        + REST
+    )
+    async with opened("A.lean") as loaded:
+        draft = await (await mender(loaded)).mend(Candidate({0: script}), 0, polished=False)
+    false, hard = draft.gaps
+    assert (draft.step(false), false.counterexample) == ("omega", "a = 0, b = 2")
+    assert (draft.step(hard), hard.counterexample) == ("rw [h]", "")
+    assert hard.site.goals[0].endswith("⊢ Hard 7")
+    assert "rewrite" in hard.error.lower()
+    assert "exact w" in draft.candidate.proofs[0]
+    assert draft.mended == (("rfl", "omega"),)
