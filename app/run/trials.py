@@ -1,7 +1,6 @@
 """Tries each role's model with one tiny request, for `doctor --model`."""
 
 import asyncio
-import time
 
 from ...agents.job import Model
 from ...agents.models import trial
@@ -16,13 +15,13 @@ WITHOUT_TOOLS = ("prover", "partner")
 
 
 async def _tried(settings: Settings, model: Model, roles: list[str]) -> tuple[bool | None, str]:
-    meter, began = Meter(lambda _kind, _text: None, roles[0]), time.monotonic()
+    meter = Meter(lambda _kind, _text: None, roles[0])
     title = model.name + (f" at {model.effort} effort" if model.effort else "")
     if fault := await trial.fault_of(model, meter):
         return False, f"{title}. {settings.without_secrets(fault)}"
     cost = price(model, meter.usage)
     paid = counted(meter.usage.tokens, "token") if cost is None else dollars(cost)
-    told = f"{title} answered in {time.monotonic() - began:.1f} s, for {paid}."
+    told = f"{title} answered, for {paid}."
     if not model.tools and (needy := [role for role in roles if role not in WITHOUT_TOOLS]):
         return None, f"{told} It has no tools, so these roles are left out: {', '.join(needy)}."
     return True, told

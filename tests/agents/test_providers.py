@@ -134,7 +134,7 @@ def test_doctor_tries_each_roles_model_and_says_what_is_wrong(project, model, co
     model.answer = lambda request: replies.get(request.body["model"], Reply([{"tool": "ready", "input": {}}]))
     report = project.run("doctor", "--model", code=1).out
     for line in (
-        "✓ Prover, blueprinter, reviewer: claude-opus-5-6 at high effort answered in",
+        "✓ Prover, blueprinter, reviewer: claude-opus-5-6 at high effort answered, for $",
         "✗ Planner: claude-opus-5-9 at high effort. The endpoint does not know the model",
         "✗ Refiner: m at high effort. There is no key for m: set UNSET_KEY.",
         "✓ Check: claude-sonnet-5-6 at low effort",
