@@ -57,9 +57,9 @@ def _prose(command: Command) -> str:
     return f"{first}\n{textwrap.dedent(rest)}".strip()
 
 
-def _guide(command: Command, sites: list[Site], given: Guide) -> Guide:
-    """Adds what LeanArchitect's attribute and `sorry_using` say."""
-    options = command.outline.architect
+def _guide(command: Command, sites: list[Site], name: str, guides: Mapping[str, Guide]) -> Guide:
+    """Adds what LeanArchitect's attribute and `sorry_using` say to what the LaTeX blueprint does."""
+    options, given = command.outline.architect, guides.get(name, Guide())
     statement, proof = (
         "".join(options.get(key, ())).removesuffix("-/").strip() for key in ("statement", "proof")
     )
@@ -68,7 +68,13 @@ def _guide(command: Command, sites: list[Site], given: Guide) -> Guide:
         for site in sites
         for name in re.findall(r"[^\s,\[\]]+", covered(command.text, site.span).partition("[")[2])
     ]
-    uses = (*given.uses, *options.get("uses", ()), *options.get("proofUses", ()), *using)
+    # A label that no declaration has comes in its quotes, and may be that of a statement in LaTeX.
+    listed = [
+        used
+        for each in (*options.get("uses", ()), *options.get("proofUses", ()))
+        for used in (guides.get(each, Guide()).uses if each.startswith('"') else (each,))
+    ]
+    uses = (*given.uses, *listed, *using)
     return Guide(statement or given.prose, proof or given.sketch, uses)
 
 
@@ -132,7 +138,7 @@ def of_command(
             for found in comments(text, command.start + characters(command.text, site.span)[1])
             for name in (found["line"] or found["block"] or "").split(",")
         ]
-        guide = _guide(command, sites, guides.get(declaration.name, Guide()))
+        guide = _guide(command, sites, declaration.name, guides)
         # A blueprint may list what the file declares only later, where no proof can use it.
         guided = [names.listed(name, declaration.name) for name in guide.uses] if sites else []
         listed += [name for name in guided if name not in unread]

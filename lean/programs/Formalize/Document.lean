@@ -167,7 +167,7 @@ def readCommand (doc : Document) (input : InputContext) (state : Command.State)
     ("docstring", toJson (if doc?.isOfKind ``Command.docComment then (span? doc?).map (·.from start) else none)),
     ("signature", toJson ((declaration.bind signature?).map (·.from start))),
     ("colon", toJson ((declaration.bind colon?).map (· - start))),
-    ("architect", Json.mkObj ((declaration.map architect).getD [])),
+    ("architect", Json.mkObj ((declaration.map (architect state.env)).getD [])),
     ("stubbed", interface != text), ("example", declaration.any isExample), ("naming", toJson naming),
     ("plain", declaration.any fun d => isExample d || isTheorem d && !hasAttributes d && !defines),
     ("written_name", toJson ((writtenName? stx state.scopes.head!).map toString)),

@@ -38,18 +38,32 @@ def isSorry (stx : Syntax) : Bool :=
   [``Term.sorry, ``Tactic.tacticSorry, ``Tactic.tacticAdmit].contains stx.getKind || isStop stx
     || stx[0].getAtomVal == "sorry_using"
 
-/-- The options of LeanArchitect's `@[blueprint …]`: for each, its docstring or its names. -/
-def architect (declaration : Syntax) : List (String × Json) := Id.run do
+/-- The declarations that LeanArchitect has filed under a label, here or in an import. -/
+def labelled (env : Environment) (label : String) : Array Name :=
+  match unsafe env.evalConst (Environment → String → Array Name) {} `Architect.getLeanNamesOfLatexLabel with
+  | .ok find => (find env label).map fun name => (privateToUserName? name).getD name
+  | .error _ => #[]
+
+/-- The options of LeanArchitect's `@[blueprint …]`: for each, its docstring or its names. A label stands for its
+declarations, and stays in its quotes if it has none. -/
+def architect (env : Environment) (declaration : Syntax) : List (String × Json) := Id.run do
   let some mark := declaration[0][1].find? (·[0].getAtomVal == "blueprint") | return []
+  let names (stx : Syntax) : Array String := (subtrees stx).flatMap fun part =>
+    match part.isStrLit? with
+    | some label =>
+      let found := labelled env label
+      if found.isEmpty then #[s!"\"{label}\""] else found.map toString
+    | none => if part.isIdent then #[part.getId.toString] else #[]
   (subtrees mark).toList.filterMap fun option => do
-    guard (option[0].getAtomVal == "(" && option[2].getAtomVal == ":=")
-    let key := if option[1].isIdent then option[1].getId.toString else option[1].getAtomVal
-    let parts := (option.getArgs.extract 3 option.getNumArgs).flatMap (subtrees ·)
-    -- A name after `-` is one that the author excludes.
-    let excluded := parts.filter (·[0].getAtomVal == "-") |>.map (·[1])
-    let names := parts.filter (fun part => part.isIdent && !excluded.contains part) |>.map (·.getId.toString)
+    let sign ← option.getArgs.findIdx? (·.getAtomVal == ":=")
+    let (key, value) := (option[sign - 1], option[sign + 1])
+    let parts := subtrees value
+    -- What follows a `-` is excluded by the author. A label gives a full name, and the author may write less.
+    let excluded := parts.filter (·[0][0].getAtomVal == "-") |>.flatMap (names ·[1])
+    let same (a b : String) := s!".{a}".endsWith s!".{b}" || s!".{b}".endsWith s!".{a}"
     let prose := parts.filter (·[0].getAtomVal == "/--") |>.map (·[1].getAtomVal)
-    return (key, toJson (prose ++ names))
+    let listed := (names value).filter fun name => !excluded.any (same name)
+    return (if key.isIdent then key.getId.toString else key.getAtomVal, toJson (prose ++ listed))
 
 def expandOnce? (stx : Syntax) : Command.CommandElabM (Option Syntax) := do
   try

@@ -1,0 +1,1 @@
+"""Expands as much of a LaTeX source as decides which statements it typesets."""

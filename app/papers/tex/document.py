@@ -1,0 +1,90 @@
+"""Expands a main file, and reports what looks like a theorem and was not read."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import PurePath
+
+from ....core.text import counted
+from ..sources import PaperFiles
+from . import inputs, kinds
+from .definitions import constant
+from .environments import kind_of
+from .expander import Expander, FileSetting
+from .meanings import Opening, Piece, TexMacro, TheoremType
+from .tokens import characters_of
+
+# Importing a module of commands is what makes them known.
+__all__ = ["Typeset", "inputs", "typeset"]
+
+# The first two alternatives step over escaped characters and comments.
+_BEGIN = re.compile(r"\\[%\\]|%.*|\\begin\s*\{([^{}\\#\n]{1,60})\}")
+_HEADING = re.compile(
+    r"\\[%\\]|%.*|(?:^|\\noindent)[ \t{]*\\(?:textbf|textsc|bf|bfseries|sc|proclaim|paragraph)\b[ \t{]*"
+    r"((?:Main )?(?:Theorem|Lemma|Proposition|Corollary))\b(?![ ~]*\\\w*ref|[^\n}]*#)",
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Typeset:
+    pieces: list[Piece]
+    warnings: list[str]
+    faults: list[str]
+    # The options of each package.
+    packages: dict[str, tuple[str, ...]]
+
+
+def _at(path: str, lines: list[int]) -> str:
+    others = ", ".join(map(str, lines[1:20])) + (", …" if len(lines) > 20 else "")
+    return f"{path}:{lines[0]}" + (f" (and {others})" if others else "")
+
+
+def _left_out(tex: Expander) -> Iterator[str]:
+    for path, file in tex.texts.items():
+        lines = [
+            file.line(found.start())
+            for found in _BEGIN.finditer(file.text)
+            if found[1] and (path, found.start()) not in tex.accounted
+            if kinds.looks_like_theorem(found[1]) or kind_of(tex, found[1]) not in ("", "proof")
+        ]
+        if lines:
+            yield (
+                f"{_at(path, lines)}: left out {counted(len(lines), 'statement')} that LaTeX would not typeset, "
+                "as in a false conditional or a `comment`."
+            )
+        if lines := [file.line(found.start(1)) for found in _HEADING.finditer(file.text) if found[1]]:
+            yield f"{_at(path, lines)}: this looks like a theorem's heading, but is no environment and was not read."
+
+
+def _undeclared(tex: Expander) -> Iterator[str]:
+    """An environment that only wraps a statement was read with it."""
+    openings = [each for each in tex.pieces if isinstance(each, Opening)]
+    places: dict[str, list[str]] = {}
+    for opening, following in zip(openings, [*openings[1:], None], strict=False):
+        name = opening.environment
+        known = isinstance(tex.meaning(f"\\{name}"), TexMacro | TheoremType)
+        wraps = known and following and following.kind and following.place == opening.place
+        if not opening.kind and not wraps and kinds.looks_like_theorem(name):
+            places.setdefault(name, []).append(opening.place)
+    for name, (first, *others) in places.items():
+        also = f" (and {len(others)} more)" if others else ""
+        yield (
+            f"{first}{also}: `{name}` looks like a theorem and was not read. "
+            f"If it is one, declare it with `\\newtheorem{{{name}}}{{Theorem}}`."
+        )
+
+
+def typeset(sources: PaperFiles, main: str, blueprint: bool) -> Typeset:
+    tex = Expander(sources, blueprint)
+    prelude = files(__package__).joinpath("prelude.tex").read_text(encoding="utf-8")
+    tex.enter("prelude.tex", prelude + "\\plastextrue" * blueprint, FileSetting(library="cls"))
+    tex.run()
+    tex.define("\\jobname", constant(characters_of(PurePath(main).stem)))
+    tex.enter(main, sources.text(main), FileSetting())
+    tex.run()
+    # A caption may be a macro, and expanding one needs a file to be open.
+    tex.enter(main, "", FileSetting(library="cls"))
+    warnings = [*tex.warnings, *_undeclared(tex), *_left_out(tex)]
+    return Typeset(tex.pieces, list(dict.fromkeys(warnings)), tex.faults, tex.loaded)
