@@ -21,6 +21,9 @@ class Statement:
     lean: tuple[tuple[str, str], ...] = ()
     uses: tuple[tuple[str, str], ...] = ()
     proof_uses: tuple[tuple[str, str], ...] = ()
+    environment: str = ""
+    # The place of an earlier statement with the same `\label`. This one's has got a suffix.
+    repeats: str = ""
 
 
 @dataclass(frozen=True)
@@ -29,13 +32,19 @@ class Paper:
     # All of it, with inputs in place and without comments.
     text: str
     statements: tuple[Statement, ...] = ()
-    labels: tuple[str, ...] = ()
     # A PDF has no statements that can be found without reading it. This is the file, in base 64.
     pdf: str = ""
     pages: int = 0
+    # What was not read, or may have been misread. A fault keeps the paper from being stated in Lean.
+    warnings: tuple[str, ...] = ()
+    faults: tuple[str, ...] = ()
+    # The environments that leanblueprint draws.
+    drawn: tuple[str, ...] = (*RESULTS, "definition")
 
     def targets(self, wanted: list[str]) -> list[Statement]:
         """By label or title. The default is the theorems or, if there are none, the other results."""
+        for fault in self.faults:
+            raise Problem(fault)
         if self.pdf:
             return [
                 Statement(name, "theorem", self.name, f"The statement that the paper calls {name}.")
@@ -52,6 +61,12 @@ class Paper:
         found = found or [each for each in results if each.kind in RESULTS]
         if not found:
             raise Problem(f"{self.name}:1: it has no theorem, proposition, lemma or corollary.")
+        for each in found if not wanted else ():
+            if each.repeats:
+                label = each.label.rpartition("-")[0]
+                raise Problem(
+                    f"{each.place}: {each.repeats} has the label `{label}` too. Rename one, or choose with `--target`."
+                )
         return list(dict.fromkeys(found))
 
 

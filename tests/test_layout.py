@@ -106,7 +106,7 @@ def test_plain_commands_and_provers_start_without_textual_or_the_sdk():
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert not {"textual", "anthropic", "numpy"} & set(loaded)
+    assert not {"textual", "anthropic", "numpy", "plasTeX"} & set(loaded)
 
 
 def test_the_wheel_has_every_file_of_the_source(tmp_path):

@@ -8,6 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from ...core.errors import NoProject, Problem
+from ...core.paper import Paper
+from ...core.text import counted
 from ...lean.project.location import Location
 from ...lean.runtime.files import read_text
 from ..actions.requests import AskPlanner, StatePaper, Waive
@@ -29,14 +31,41 @@ commands = typer.Typer()
 MAX_PROOF_CHARACTERS = 300_000
 
 
+def _read(path: Path) -> Paper:
+    from ..papers import reading
+
+    paper = reading.read(path)
+    for warning in paper.warnings:
+        say(f"warning: {warning}")
+    return paper
+
+
+def _list_statements(path: Path, targets: list[str]) -> None:
+    """It ends as the real command would before its first request, but lists what was found in any case."""
+    from ..reports.statements import statements_text
+
+    paper = _read(path)
+    found = paper.statements
+    if paper.pdf:
+        from ..papers.pdf import headings
+
+        found = headings(paper)
+    if found:
+        show(statements_text(found))
+    chosen = ", ".join(each.label for each in paper.targets(targets))
+    where = (
+        f" in the text of {counted(paper.pages, 'page')}, where a model may find more" if paper.pdf else ""
+    )
+    show(f"{counted(len(found), 'statement')}{where}. Targets: {chosen or 'the model chooses'}.")
+
+
 async def _from_paper(
     path: Path, targets: list[str], into: Path | None, unattended: bool, flags: dict[str, Any]
 ) -> None:
-    from ..papers import reading
     from ..papers.destination import destination
     from ..run.budget import require_limit
 
-    paper = reading.read(path)
+    paper = _read(path)
     paper.targets(targets)
     try:
         location = Location.find(None)
@@ -66,7 +95,8 @@ def plan(
         str | None, typer.Argument(help="The default is each target that has a hole and no plan.")
     ] = None,
     paper: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A paper in LaTeX, Markdown or PDF.")
+        Path | None,
+        typer.Option(metavar="FILE", help="A paper in LaTeX, Markdown or PDF, or arXiv's source archive."),
     ] = None,
     target: Annotated[
         list[str] | None, typer.Option(metavar="LABEL", help="Of the paper. The default is its theorems.")
@@ -77,6 +107,10 @@ def plan(
     unattended: Annotated[
         bool, typer.Option("--unattended", help="Anchor the paper's targets with no person's review.")
     ] = False,
+    dry_run: Annotated[
+        bool,
+        typer.Option("--dry-run", help="List the paper's statements. Needs no model, and writes nothing."),
+    ] = False,
     proof: Annotated[Path | None, typer.Option(metavar="FILE", help="An informal proof to follow.")] = None,
     model: ModelOption = None,
     budget: BudgetOption = None,
@@ -86,10 +120,12 @@ def plan(
     flags = model_flags(model, budget, token_limit) | {"cluster": ""}
     if paper and (node or proof):
         raise Problem("`--paper` goes with neither a node nor `--proof`.")
+    if paper and dry_run:
+        return _list_statements(paper, target or [])
     if paper:
         return run(_from_paper(paper, target or [], into, unattended, flags))
-    if target or into or unattended:
-        raise Problem("`--target`, `--into` and `--unattended` go with `--paper`.")
+    if target or into or unattended or dry_run:
+        raise Problem("`--target`, `--into`, `--unattended` and `--dry-run` go with `--paper`.")
     text = read_text(proof, lean=False) if proof else ""
     if proof and not 0 < len(text.strip()) <= MAX_PROOF_CHARACTERS:
         raise Problem(f"{proof} has to hold between 1 and {MAX_PROOF_CHARACTERS:,} characters.")

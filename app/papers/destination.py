@@ -32,11 +32,19 @@ globs = ["Paper.+"]
 """
 
 
+def _module_name(paper: Path) -> str:
+    if paper.suffix.lower() not in (".tex", ".md", ".markdown", ".pdf"):
+        if number := re.search(r"\d{4}\.?\d{3,5}", paper.name):
+            return f"Arxiv{number[0].replace('.', '_')}"
+    words = re.findall("[A-Za-z]+", paper.stem.removesuffix(".tar"))
+    return "".join(word.capitalize() for word in words) or "Main"
+
+
 async def destination(location: Location, paper: Path, into: Path | None, say: Say) -> str:
     """The module that the blueprint goes into. It is made if need be, and in an empty folder so is a project."""
 
     root = location.root
-    stem = "".join(word.capitalize() for word in re.findall("[A-Za-z]+", paper.stem)) or "Main"
+    stem = _module_name(paper)
     launcher, header = await Launcher.create(root, say), ""
     if not location.is_lake and not into and not any(file.endswith(".lean") for file in location.files()):
         Editor.create(root, "lakefile.toml", LAKEFILE)

@@ -12,7 +12,12 @@ from . import blueprints
 async def adopt(project: Project, file: Path) -> str:
     from . import latex
 
-    paper, workspace, snapshot = latex.read(file), project.workspace, project.snapshot
+    root, workspace, snapshot = project.location.root, project.workspace, project.snapshot
+    # A blueprint may be kept beside the project, with its inputs around it.
+    paper = latex.read(file, root if file.parent.resolve().is_relative_to(root) else file.parent)
+    for warning in (*paper.warnings, *paper.faults):
+        project.say(f"warning: {warning}")
+    graph = blueprints.graph(paper)
     own = {node.lean_name for node in project.blueprint.nodes.values()}
 
     async def unknown(names: list[str]) -> list[str]:
@@ -22,10 +27,10 @@ async def adopt(project: Project, file: Path) -> str:
         imports = {name for module in snapshot.modules.values() for name in module.source.header.imports}
         return await undeclared(workspace.graph, imports - workspace.graph.units.keys(), names)
 
-    found, graph = await blueprints.guides(paper, project.blueprint, unknown), blueprints.graph(paper)
+    found = await blueprints.guides(paper, project.blueprint, unknown)
     project.guide(found)
     sizes = f"{counted(len(graph), 'statement')} and {counted(graph.number_of_edges(), 'edge')}"
-    return f"Read {sizes} from {file.name}, which guide {counted(len(found), 'declaration')}."
+    return f"Read {sizes} from {file.name}, which guide {counted(len(found.keys() & own), 'declaration')}."
 
 
 async def discover(project: Project) -> None:

@@ -1,315 +1,178 @@
-"""Reads LaTeX as authors write it, on pylatexenc's tokens."""
+"""Finds the statements and proofs in what a LaTeX source typesets."""
 
 import re
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
-from typing import Any
-
-from pylatexenc import latexwalker  # pyright: ignore[reportMissingTypeStubs]
 
 from ...core.errors import Problem
-from ...core.paper import RESULTS, Paper, Statement
-from ...lean.runtime.files import read_text
+from ...core.paper import Paper, Statement
+from .sources import FolderFiles, PaperFiles
+from .tex.document import typeset
+from .tex.meanings import Begun, Ended, Marking, Piece
+from .tex.tokens import joined
 
-MAX_CHARACTERS = 3_000_000
-MAX_DEPTH = 40
-SHORT = {"thm": "theorem", "prop": "proposition", "lem": "lemma", "cor": "corollary", "defn": "definition"}
-KINDS = {kind: kind for kind in (*RESULTS, "definition")} | SHORT
 # A proof that follows one of these belongs to the statement before it.
 ASIDES = ("remark", "note", "notation")
-DEFINERS = ("newcommand", "renewcommand", "providecommand", "DeclareRobustCommand")
-VERBATIM = ("verbatim", "verbatim*", "lstlisting", "minted", "comment")
-# A macro that only abbreviates mathematics is left for the reader, who gets its definition with the text.
-STRUCTURAL = re.compile(r"\\(?:begin|end|label|input|include|uses|lean|newtheorem|\w*ref)\b")
-LABEL = re.compile(r"\\label\s*(?:\[[^\]]*\])?\{[^}]*\}")
-SPECIAL = re.compile(r"[\\%{}\[\]]")
+# A `\label` or a `\uses` inside one of these is its own, and not the statement's.
+NUMBERED = re.compile("equation|align|gather|multline|eqnarray|enum|item|list|figure|table|algorithm", re.I)
+LABEL = re.compile(r"\\label\{[^}]*\}")
+NOT_UTF_8 = "\ufffd"
+Marks = tuple[tuple[str, str], ...]
 
 
-class _Text:
-    """A file or a macro's expansion, and a position in it."""
-
-    def __init__(self, text: str, file: str, line: int = 1, fixed: bool = False) -> None:
-        self.text, self._file, self._line, self._fixed = text, file, line, fixed
-        self.at = self._counted = 0
-        self._walker: Any = latexwalker.LatexWalker(text, tolerant_parsing=True)
-        self._state = self._walker.make_parsing_state()
-
-    def place(self) -> tuple[str, int]:
-        self._line += 0 if self._fixed else self.text.count("\n", self._counted, self.at)
-        self._counted = self.at
-        return self._file, self._line
-
-    def token(self) -> tuple[str, str, int] | None:
-        """The kind, name and start of the next token that is not plain text."""
-        if not (found := SPECIAL.search(self.text, self.at)):
-            return None
-        try:
-            token = self._walker.get_token(found.start(), environments=False, parsing_state=self._state)
-        except (latexwalker.LatexWalkerError, IndexError):
-            return None
-        self.at = max(token.pos + token.len - len(token.post_space or ""), found.end())
-        return token.tok, token.arg if token.tok == "macro" else found[0], found.start()
-
-    def takes(self, pattern: str) -> str:
-        found = re.compile(rf"(?:\s|%.*\n)*({pattern})").match(self.text, self.at)
-        self.at = found.end() if found else self.at
-        return found[1] if found else ""
-
-    def group(self, opening: str = "{") -> str | None:
-        """The next argument, if there is one."""
-        if not self.takes(re.escape(opening)):
-            return None
-        start, depth = self.at, 0
-        while token := self.token():
-            if token[0] != "macro" and not depth and token[1] == {"{": "}", "[": "]"}[opening]:
-                return self.text[start : token[2]]
-            depth += token[0] != "macro" and {"{": 1, "}": -1}.get(token[1], 0)
-        file, line = self.place()
-        raise Problem(
-            f"{file}:{line - self.text.count(chr(10), start, self.at)}: a `{opening}` is never closed."
-        )
-
-    def names(self) -> list[str]:
-        return [name.strip() for name in re.sub("%.*", "", self.group() or "").split(",") if name.strip()]
-
-
-@dataclass
+@dataclass(eq=False)
 class _Block:
-    kind: str
-    place: str
-    title: str
-    # Where its text starts among the pieces, and how many environments are open around it.
+    """A statement or a proof."""
+
+    opening: Begun
+    # Where its text starts among the pieces.
     start: int
-    depth: int
+    # For a proof: the statement before it, and the same if asides count, as they do for leanblueprint.
+    follows: "_Block | None" = None
+    adjoins: "_Block | None" = None
     text: str = ""
     labels: list[str] = field(default_factory=list[str])
-    marks: dict[str, list[tuple[str, str]]] = field(default_factory=dict[str, list[tuple[str, str]]])
-    proves: "_Block | None" = None
+    marks: dict[str, Marks] = field(default_factory=dict[str, Marks])
 
 
-class _Reader:
-    def __init__(self, main: Path) -> None:
-        self.folder = main.parent
-        self.pieces: list[str] = []
-        self.size = 0
-        self.kinds = dict(KINDS)
-        # The number of arguments, the default of an optional first one, and the body.
-        self.macros: dict[str, tuple[int, str | None, str]] = {}
-        self.environments: list[str] = []
-        self.open: list[_Block] = []
-        self.blocks: list[_Block] = []
-        self.labels: list[str] = []
+def _text(pieces: list[Piece]) -> str:
+    text = joined(each for each in pieces if isinstance(each, str))
+    return re.sub(r"\n(?:[ \t]*\n)+", "\n\n", text).strip()
 
-    def emit(self, text: str, place: str) -> None:
-        self.pieces.append(text)
-        self.size += len(text) + 1
-        if self.size > MAX_CHARACTERS:
-            raise Problem(f"{place}: the paper is longer than the limit of {MAX_CHARACTERS:,} characters.")
 
-    def file(self, path: Path, depth: int) -> None:
-        text = read_text(path, lean=False).replace("\r\n", "\n").replace("\r", "\n")
-        self.scan(_Text(text, str(path)), depth)
-
-    def scan(self, text: _Text, depth: int) -> None:
-        done = 0
-        while token := text.token():
-            kind, name, start = token
-            if kind not in ("macro", "comment"):
-                continue
-            file, line = text.place()
-            place = f"{file}:{line}"
-            if depth > MAX_DEPTH:
-                raise Problem(f"{place}: inputs or macros are nested without end.")
-            self.emit(text.text[done:start], place)
-            if kind == "macro" and self.command(text, name, place, depth):
-                self.emit(text.text[start : text.at], place)
-                self.entered()
-            done = text.at
-            if kind == "macro" and name == "endinput":
-                return
-        self.emit(text.text[done:], ":".join(map(str, text.place())))
-
-    def entered(self) -> None:
-        if self.open and self.open[-1].start < 0:
-            self.open[-1].start = len(self.pieces)
-
-    def mark(self, kind: str, names: list[str], place: str) -> None:
-        if self.open:
+def _mark(mark: Marking, around: list[tuple[str, _Block | None]]) -> None:
+    for environment, block in reversed(around):
+        if block and mark.command == "label":
+            block.labels += mark.names
+        elif block:
             # As in leanblueprint, a second `\uses` replaces the first.
-            self.open[-1].marks.pop("uses", None) if kind == "uses" else None
-            self.open[-1].marks.setdefault(kind, []).extend((name, place) for name in names)
-
-    def command(self, text: _Text, name: str, place: str, depth: int) -> bool:
-        """Follows a macro. Returns whether it stays in the text."""
-        if name in ("input", "include", "subfile", "usepackage"):
-            return self.include(text, name, place, depth)
-        if name in (*DEFINERS, "def", "newenvironment", "newtheorem", "spnewtheorem", "declaretheorem"):
-            self.define(text, name)
-        elif name in ("begin", "end"):
-            return self.environment(text, name, place, depth)
-        elif name == "label":
-            # cleveref's `\label[type]{name}`
-            text.group("[")
-            self.labels.append(label := (text.group() or "").strip())
-            if self.open and self.open[-1].depth == len(self.environments):
-                self.open[-1].labels.append(label)
-        elif name in ("lean", "uses", "proves"):
-            self.mark(name, text.names(), place)
-            return False
-        elif name == "iffalse":
-            nested = 1
-            while nested and (token := text.token()):
-                word = token[1] if token[0] == "macro" else ""
-                nested += (word.startswith("if") and word != "iff") - (
-                    word == "fi" or (word == "else" and nested == 1)
-                )
-            return False
-        elif name == "verb":
-            text.takes(r"\*?(?P<mark>\S).*?(?P=mark)")
-        elif name in ("url", "href"):
-            # A `%` in an address starts no comment.
-            text.takes(r"\{[^{}\n]*\}")
-        elif name in self.macros:
-            self.expand(text, name, depth)
-            return False
-        return name not in ("leanok", "notready", "mathlibok")
-
-    def expand(self, text: _Text, name: str, depth: int) -> None:
-        count, default, body = self.macros[name]
-        given = [] if default is None else [default if (first := text.group("[")) is None else first]
-        given += [text.group() or "" for _ in range(count - len(given))]
-        body = re.sub(r"#(\d)", lambda found: "".join(given[int(found[1]) - 1 : int(found[1])]), body)
-        self.scan(_Text(body, *text.place(), fixed=True), depth + 1)
-
-    def include(self, text: _Text, command: str, place: str, depth: int) -> bool:
-        if command == "usepackage":
-            text.group("[")
-            for path in [path for name in text.names() if (path := self.folder / f"{name}.sty").is_file()]:
-                self.file(path, depth + 1)
-            return True
-        name = (text.group() or text.takes(r"[^\s\\%}]+")).strip()
-        # The text goes to a model, so nothing but LaTeX is read, wherever the paper points.
-        path = self.folder / (name if name.endswith(".tex") else f"{name}.tex")
-        if path.is_file() and path.resolve().suffix == ".tex":
-            self.file(path, depth + 1)
-        elif name != "glyphtounicode" and not (self.folder / name).is_file():
-            raise Problem(f"{place}: `\\{command}{{{name}}}` names {path}, which does not exist.")
-        return False
-
-    def define(self, text: _Text, command: str) -> None:
-        text.takes(r"\*")
-        if command == "declaretheorem":
-            options = text.group("[") or ""
-            name = text.group() or ""
-            title = re.search(r"(?:name|title)\s*=\s*\{?(\w[\w ]*)", f"{options},{text.group('[')}")
-            self.declare(name, title[1] if title else name)
-        elif command.endswith("theorem"):
-            name = text.group() or ""
-            text.group("[")
-            self.declare(name, text.group() or name)
-        else:
-            name = (text.group() or text.takes(r"\\[A-Za-z@]+|\\.")).strip().removeprefix("\\")
-            count = (
-                str(text.takes(r"[^{]{0,60}(?=\{)").count("#"))
-                if command == "def"
-                else text.group("[") or "0"
-            )
-            default, body = None if command == "def" else text.group("["), text.group() or ""
-            bodies = {name: body}
-            if command == "newenvironment":
-                bodies = {f"begin {name}": body, f"end {name}": text.group() or ""}
-            if count.strip().isdigit() and STRUCTURAL.search(body) and name not in ("proof", *self.kinds):
-                for key, each in bodies.items():
-                    self.macros[key] = (
-                        (0, None, each) if key.startswith("end ") else (int(count), default, each)
-                    )
-
-    def declare(self, name: str, title: str) -> None:
-        words = re.findall("[a-z]+", title.lower())
-        self.kinds[name] = next(
-            (word for word in words if word in KINDS.values()), KINDS.get(name, title.lower())
-        )
-
-    def kind_of(self, environment: str) -> str | None:
-        plain = environment.rstrip("*").lower()
-        known = self.kinds.get(environment) or self.kinds.get(environment.rstrip("*")) or KINDS.get(plain)
-        return "proof" if plain == "proof" else known
-
-    def environment(self, text: _Text, command: str, place: str, depth: int) -> bool:
-        name = (text.group() or "").strip()
-        if f"{command} {name}" in self.macros:
-            self.expand(text, f"{command} {name}", depth)
-            return False
-        if command == "end":
-            if name in self.environments:
-                del self.environments[len(self.environments) - self.environments[::-1].index(name) - 1 :]
-            while self.open and self.open[-1].depth > len(self.environments):
-                block = self.open.pop()
-                block.text = LABEL.sub("", "".join(self.pieces[block.start :])).strip()
-            text.at = len(text.text) if name == "document" else text.at
-        elif name in VERBATIM:
-            text.takes(rf"[\s\S]*?\\end\{{{re.escape(name)}\}}")
-            return name != "comment"
-        else:
-            self.environments.append(name)
-            title = None
-            if name.rstrip("*") == "restatable":
-                # thm-restate's `[title]{environment}{macro}`
-                title, name, _ = text.group("[") or "", (text.group() or "").strip(), text.group()
-            if kind := self.kind_of(name):
-                title = text.group("[") or "" if title is None else title
-                block = _Block(kind, place, title.strip(), -1, len(self.environments))
-                stated = [each for each in self.blocks if each.kind != "proof" and each.depth == block.depth]
-                stated = [each for each in stated if each.kind not in ASIDES]
-                block.proves = stated[-1] if kind == "proof" and stated else None
-                self.open.append(block)
-                self.blocks.append(block)
-        return True
+            earlier = () if mark.command == "uses" else block.marks.get(mark.command, ())
+            block.marks[mark.command] = (*earlier, *((name, mark.place) for name in mark.names))
+        if block or (mark.command != "lean" and NUMBERED.search(environment)):
+            return
 
 
-def read(path: Path) -> Paper:
-    reader = _Reader(path)
-    reader.file(path, 0)
-    if reader.open:
-        raise Problem(f"{reader.open[0].place}: this {reader.open[0].kind} is never ended.")
-    stated = [block for block in reader.blocks if block.kind != "proof"]
-    by_label = {label: block for block in stated for label in block.labels}
-    proofs: dict[int, list[_Block]] = {}
-    for proof in (block for block in reader.blocks if block.kind == "proof"):
-        named = [name for name, _ in proof.marks.get("proves", [])] + re.findall(
-            r"ref\*?\{([^}]*)\}", proof.title
-        )
-        proofs.setdefault(id(next((by_label[n] for n in named if n in by_label), proof.proves)), []).append(
-            proof
-        )
-    statements: list[Statement] = []
+def _blocks(pieces: list[Piece]) -> list[_Block]:
+    found: list[_Block] = []
+    around: list[tuple[str, _Block | None]] = []
+    # The last statement directly inside each block, or inside none.
+    latest: dict[_Block | None, _Block] = {}
+    latest_result: dict[_Block | None, _Block] = {}
+    for at, piece in enumerate(pieces):
+        if isinstance(piece, Begun):
+            block = _Block(piece, at) if piece.kind else None
+            if block:
+                outer = next((each for _, each in reversed(around) if each), None)
+                found.append(block)
+                if piece.kind == "proof":
+                    inside = outer if outer and outer.opening.kind != "proof" else None
+                    block.follows, block.adjoins = latest_result.get(outer, inside), latest.get(outer)
+                else:
+                    latest[outer] = block
+                    if piece.kind not in ASIDES:
+                        latest_result[outer] = block
+            around.append((piece.environment, block))
+        elif isinstance(piece, Marking):
+            _mark(piece, around)
+        elif isinstance(piece, Ended) and any(name == piece.environment for name, _ in around):
+            name = None
+            while name != piece.environment:
+                name, block = around.pop()
+                if block:
+                    block.text = LABEL.sub("", _text(pieces[block.start : at])).strip()
+    for _, block in around:
+        if block:
+            raise Problem(f"{block.opening.place}: this {block.opening.kind} is never ended.")
+    return found
+
+
+def _names(stated: list[_Block]) -> dict[_Block, str]:
+    """Its first label, or else its kind and number. A name that is taken gets a suffix."""
+    labels = {label for block in stated for label in block.labels}
+    counts, repeats = Counter[str](), Counter[str]()
+    names: dict[_Block, str] = {}
     for block in stated:
-        own = proofs.get(id(block), [])
+        counts[kind := block.opening.kind] += 1
+        name = wanted = block.labels[0] if block.labels else f"{kind.replace(' ', '-')}-{counts[kind]}"
+        repeats[wanted] += 1
+        if repeats[wanted] > 1 or (name in labels and not block.labels):
+            repeats[wanted] = next(n for n in count(max(2, repeats[wanted])) if f"{wanted}-{n}" not in labels)
+            name = f"{wanted}-{repeats[wanted]}"
+        names[block] = name
+    return names
 
-        def marks(kind: str, blocks: list[_Block]) -> tuple[tuple[str, str], ...]:
-            found = [mark for each in blocks for mark in each.marks.get(kind, [])]
-            # A statement can have several labels.
-            return tuple(
-                (by_label[n].labels[0] if n in by_label and kind != "lean" else n, at) for n, at in found
-            )
 
-        number = 1 + sum(each.kind == block.kind for each in statements)
-        statements.append(
-            Statement(
-                block.labels[0] if block.labels else f"{block.kind.replace(' ', '-')}-{number}",
-                block.kind,
-                block.place,
-                block.text,
-                block.title,
-                "\n\n".join(proof.text for proof in own),
-                marks("lean", [block]),
-                marks("uses", [block]),
-                marks("uses", own),
-            )
+def _statements(blocks: list[_Block]) -> Iterator[Statement]:
+    stated = [block for block in blocks if block.opening.kind != "proof"]
+    names = _names(stated)
+    by_label = {label: block for block in reversed(stated) for label in block.labels}
+    proofs: dict[_Block | None, list[str]] = {}
+    # leanblueprint draws the edges of a statement's last proof.
+    drawn: dict[_Block | None, _Block] = {}
+    for proof in (block for block in blocks if block.opening.kind == "proof"):
+        proves = [by_label[name] for name, _ in proof.marks.get("proves", ()) if name in by_label]
+        cited = re.findall(r"ref\*?\s*\{([^}]*)\}", proof.opening.title)
+        proved = [*proves, *(by_label[name] for name in cited if name in by_label), proof.follows][0]
+        proofs.setdefault(proved, []).append(proof.text)
+        drawn[[*proves, proof.adjoins][0]] = proof
+
+    def uses(user: _Block | None) -> Marks:
+        """A statement can have several labels."""
+        marks = user.marks.get("uses", ()) if user else ()
+        return tuple((names[by_label[name]] if name in by_label else name, place) for name, place in marks)
+
+    for block in stated:
+        repeats = block.labels and names[block] != block.labels[0]
+        yield Statement(
+            names[block],
+            block.opening.kind,
+            block.opening.place,
+            block.text,
+            block.opening.title,
+            "\n\n".join(proofs.get(block, ())),
+            block.marks.get("lean", ()),
+            uses(block),
+            uses(drawn.get(block)),
+            block.opening.environment,
+            by_label[block.labels[0]].opening.place if repeats else "",
         )
-    return Paper(
-        str(path),
-        re.sub(r"\n\s*\n\s*\n", "\n\n", "".join(reader.pieces)).strip(),
-        tuple(statements),
-        tuple(reader.labels),
-    )
+
+
+def _stale(pieces: list[Piece]) -> list[str]:
+    marks = [each for each in pieces if isinstance(each, Marking)]
+    labels = {name for mark in marks if mark.command == "label" for name in mark.names}
+    return [
+        f"{mark.place}: `\\{mark.command}` names `{name}`, and nothing has that label."
+        for mark in marks
+        if mark.command in ("uses", "proves")
+        for name in mark.names
+        if name not in labels
+    ]
+
+
+def read_source(sources: PaperFiles, main: str, blueprint: bool = False) -> Paper:
+    source = typeset(sources, main, blueprint)
+    text, statements = _text(source.pieces), tuple(_statements(_blocks(source.pieces)))
+    warnings, faults = [*source.warnings, *_stale(source.pieces)], list(source.faults)
+    for each in statements:
+        if each.repeats:
+            warnings.append(
+                f"{each.place}: {each.repeats} has the same label, so this one is `{each.label}`."
+            )
+        if NOT_UTF_8 in each.text:
+            faults.append(f"{each.place}: this {each.kind} is not UTF-8. Save the file as UTF-8.")
+    if NOT_UTF_8 in text and len(faults) == len(source.faults):
+        warnings.append(f"{main}: some of its text is not UTF-8, and is read as `{NOT_UTF_8}`.")
+    paper = Paper(main, text, statements, warnings=tuple(warnings), faults=tuple(faults))
+    for key, _, value in (option.partition("=") for option in source.packages.get("blueprint", ())):
+        if key.strip() == "thms":
+            paper = replace(paper, drawn=tuple(name.strip(" \n{}") for name in value.split("+")))
+    return paper
+
+
+def read(path: Path, project: Path | None = None) -> Paper:
+    """A paper reads only its own folder. A project's blueprint, which is the user's own, reads the project."""
+    return read_source(FolderFiles(path.parent, project or path.parent), str(path), blueprint=bool(project))

@@ -1,55 +1,80 @@
-"""Reads a paper in LaTeX, Markdown or PDF."""
+"""Reads a paper in LaTeX, Markdown or PDF, or an archive of its sources."""
 
-import base64
-import logging
+from dataclasses import replace
 from pathlib import Path
 
 from ...core.errors import Problem
-from ...core.paper import Paper
-from . import latex, markdown
+from ...core.paper import RESULTS, Paper
+from . import archives
 
 # What a model can be shown whole, with room left to answer.
 MAX_CHARACTERS = 400_000
-MAX_PDF_BYTES, MAX_PAGES = 20_000_000, 100
+MAX_DOCUMENTS = 8
+FORMATS = "LaTeX (.tex), Markdown (.md), PDF, or LaTeX sources as arXiv packs them (.tar.gz, .gz)"
 
 
-def _pdf(path: Path) -> Paper:
-    import pypdf
+def _results(paper: Paper) -> int:
+    return sum(each.kind in RESULTS for each in paper.statements)
 
-    if path.stat().st_size > MAX_PDF_BYTES:
-        raise Problem(f"{path} is larger than the limit of {MAX_PDF_BYTES // 10**6} MB.")
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
-    try:
-        pages = pypdf.PdfReader(path).pages
-        if len(pages) > MAX_PAGES:
-            raise Problem(f"{path} has more than the limit of {MAX_PAGES} pages.")
-        text = "\n\n".join(f"[page {number}]\n{page.extract_text()}" for number, page in enumerate(pages, 1))
-    except (pypdf.errors.PyPdfError, ValueError, KeyError) as error:  # pyright: ignore
-        raise Problem(f"{path} cannot be read as a PDF: {error}.") from None
-    return Paper(
-        str(path),
-        text.encode(errors="replace").decode(),
-        pdf=base64.b64encode(path.read_bytes()).decode(),
-        pages=len(pages),
-    )
+
+def _from_archive(path: Path, data: bytes) -> Paper:
+    """Beside the paper there may be a supplement or a letter. The paper is the one with the most results."""
+    from . import latex
+
+    documents = archives.documents(path, data)
+    if len(documents) > MAX_DOCUMENTS:
+        raise Problem(f"{path} holds {len(documents)} documents. Unpack it, and give the paper's main file.")
+    papers: list[Paper] = []
+    problems: list[Problem] = []
+    for sources, main in documents:
+        try:
+            papers.append(latex.read_source(sources, main))
+        except Problem as problem:
+            problems.append(problem)
+    if problems and not any(map(_results, papers)):
+        raise problems[0]
+    chosen = max(papers, key=_results)
+    others = [
+        f"{each.name} is a document of its own, whose statements were not read. To read it, unpack the archive."
+        for each in papers
+        if each is not chosen and _results(each)
+    ]
+    return replace(chosen, name=str(path), warnings=(*chosen.warnings, *others, *map(str, problems)))
+
+
+def _by_format(path: Path) -> Paper:
+    """arXiv names a download after the paper's number, so the content decides where the name does not."""
+    with path.open("rb") as file:
+        packed = archives.is_packed(file.read(512))
+    suffix = "" if packed else path.suffix.lower()
+    if suffix in (".md", ".markdown"):
+        from . import markdown
+
+        return markdown.read(path)
+    if suffix in (".tex", ".ltx", ".latex"):
+        from . import latex
+
+        return latex.read(path)
+    data = archives.unpacked(path)
+    if suffix == ".pdf" or data.startswith(b"%PDF"):
+        from . import pdf
+
+        return pdf.read(str(path), data)
+    if not packed and (b"\0" in data or not archives.CLASS.search(data)):
+        raise Problem(f"{path} is not a paper that formalize reads: {FORMATS}.")
+    return _from_archive(path, data)
 
 
 def read(path: Path) -> Paper:
-    readers = {".tex": latex.read, ".md": markdown.read, ".markdown": markdown.read, ".pdf": _pdf}
     if not path.is_file():
         raise Problem(f"There is no such file: {path}")
-    if path.suffix.lower() not in readers:
-        raise Problem(
-            f"{path} is not a paper that formalize reads: its name has to end in .tex, .md or .pdf."
-        )
-    paper = readers[path.suffix.lower()](path)
+    if not (real := path.resolve()).is_relative_to(path.parent.resolve()):
+        raise Problem(f"{path} is a link that leads out of its folder. If you mean {real}, give that path.")
+    try:
+        paper = _by_format(path)
+    except OSError as error:
+        raise Problem(f"Cannot read {path}: {error.strerror}.") from None
     if len(paper.text) > MAX_CHARACTERS:
-        raise Problem(
-            f"{path}:1: it is longer than the limit of {MAX_CHARACTERS:,} characters. Give it in parts."
-        )
-    places: dict[str, str] = {}
-    for each in paper.statements:
-        if each.label in places:
-            raise Problem(f"{each.place}: {places[each.label]} has the label `{each.label}` too. Rename one.")
-        places[each.label] = each.place
+        fault = f"{path}:1: it is longer than the limit of {MAX_CHARACTERS:,} characters. Give it in parts."
+        return replace(paper, faults=(*paper.faults, fault))
     return paper

@@ -8,9 +8,9 @@ import operator
 from collections.abc import Callable
 
 from .expander import Expander
-from .meanings import PRIMITIVES, Effect, Primitive, TexMacro, primitive
-from .stream import Unreadable
-from .tokens import ESCAPE, OPEN, SPACE, TexToken, Tokens, characters_of, control, spelt
+from .meanings import CHARACTER, PRIMITIVES, Effect, Primitive, TexMacro, primitive
+from .stream import CannotFollow
+from .tokens import ESCAPE, SPACE, TexToken, Tokens, characters_of, control, spelt
 
 Test = Callable[[Expander], bool]
 RELATIONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
@@ -49,6 +49,13 @@ def number(tex: Expander) -> int:
     return sign * int(digits or 0)
 
 
+def _opens_branch(tex: Expander) -> bool:
+    """Of a command that is not defined. One that braces follow has no `\\fi`, and nor has a symbol in a formula."""
+    file = tex.files[-1]
+    may_end = len(file.pending) > 1 or file.offset <= file.last_fi
+    return tex.peek() not in ("{", "}", "$", "\\)", "\\]") and may_end
+
+
 def _skip(tex: Expander, *stops: Primitive) -> Primitive:
     """Drops tokens up to one of the stops, or to the `\\fi`, and says which it was."""
     depth, before = 0, ""
@@ -62,10 +69,12 @@ def _skip(tex: Expander, *stops: Primitive) -> Primitive:
                 tex.conditionals -= meaning is FI
                 return meaning
             depth += meaning.conditional - (meaning is FI)
-        elif before not in ("\\newif", "\\let", "\\def", "\\ifx", "\\ifdefined") and tex.is_foreign_switch(token):
-            depth += tex.peek() != "{"
+        elif before not in ("\\newif", "\\let", "\\def", "\\ifx", "\\ifdefined") and tex.is_foreign_switch(
+            token
+        ):
+            depth += _opens_branch(tex)
         before = token
-    raise Unreadable(f"{tex.place}: the `\\fi` that ends this conditional never comes.")
+    raise CannotFollow(f"{tex.place}: the `\\fi` that ends this conditional never comes.")
 
 
 def _branch(tex: Expander, holds: bool) -> None:
@@ -103,7 +112,9 @@ _conditional("iffalse")(lambda _: False)
 _conditional("ifodd")(lambda tex: number(tex) % 2 == 1)
 _conditional("ifdefined")(lambda tex: tex.meaning(tex.take() or "") is not None)
 _conditional("ifcsname")(lambda tex: tex.meaning(_built_name(tex)) is not None)
-_conditional("ifmmode ifhmode ifvmode ifinner ifdim ifvoid ifhbox ifvbox ifeof", Effect.OPAQUE)(lambda _: False)
+_conditional("ifmmode ifhmode ifvmode ifinner ifdim ifvoid ifhbox ifvbox ifeof", Effect.OPAQUE)(
+    lambda _: False
+)
 
 
 @_conditional("if")
@@ -126,6 +137,8 @@ def _pair(tex: Expander) -> list[TexToken | None]:
 def _same_meaning(tex: Expander) -> bool:
     def meaning(token: TexToken | None) -> object:
         found = tex.meaning(token) if token and token.catcode == ESCAPE else token
+        if isinstance(found, TexMacro) and found.signature == CHARACTER:
+            return found.body[0]
         return (found.signature, found.body) if isinstance(found, TexMacro) else found
 
     return meaning(tex.take()) == meaning(tex.take())
@@ -157,10 +170,10 @@ def _unless(tex: Expander) -> Tokens | None:
 
 @primitive("if@foreign")
 def _foreign(tex: Expander) -> Tokens | None:
-    """One that braces follow chooses among its arguments, and has no `\\fi`."""
-    token, following = tex.current, tex.peek()
-    if following and following.catcode == OPEN:
-        tex.warn(f"`{token}` is not defined in the paper's files, so all its branches are read.")
+    token = tex.current
+    if not _opens_branch(tex):
+        if tex.peek() == "{":
+            tex.warn(f"`{token}` is not defined in the paper's files, so all its branches are read.")
         return [control(f"\\@{token[1:]}", token.written)]
     tex.warn(f"`{token}` is not defined in the paper's files, and is taken to be false.")
     return _branch(tex, False)
@@ -172,7 +185,7 @@ def _built_name(tex: Expander) -> str:
         if not tex.expand(token):
             name += token
         if len(name) > 1000:
-            raise Unreadable(f"{tex.place}: the `\\endcsname` of this `\\csname` never comes.")
+            raise CannotFollow(f"{tex.place}: the `\\endcsname` of this `\\csname` never comes.")
     return name
 
 
@@ -239,7 +252,16 @@ def _if_equal(tex: Expander) -> Tokens | None:
 
 def _atom(tex: Expander) -> bool:
     token = tex.peek()
-    if token not in ("\\not", "\\NOT", "\\(", "\\equal", "\\boolean", "\\isundefined", "\\isodd", "\\isempty"):
+    if token not in (
+        "\\not",
+        "\\NOT",
+        "\\(",
+        "\\equal",
+        "\\boolean",
+        "\\isundefined",
+        "\\isodd",
+        "\\isempty",
+    ):
         if token != "\\lengthtest":
             return _compares(tex)
         tex.warn("`\\lengthtest` is taken to be false.")
@@ -268,7 +290,7 @@ def _formula(tex: Expander) -> bool:
     holds = _atom(tex)
     while (token := tex.peek()) in ("\\and", "\\AND", "\\or", "\\OR"):
         tex.take()
-        holds = (operator.and_ if token in ("\\and", "\\AND") else operator.or_)(holds, _atom(tex))
+        holds = (all if token in ("\\and", "\\AND") else any)([holds, _atom(tex)])
     return holds
 
 

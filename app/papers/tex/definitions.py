@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial, wraps
+from typing import Any
 
 from .conditionals import number
 from .environments import body_of
 from .expander import Expander
 from .library import Definition, NewCommand, substituted
-from .meanings import PRIMITIVES, Effect, Primitive, Run, TexMacro, primitive
-from .tokens import CLOSE, ESCAPE, OPEN, PARAMETER, SPACE, Tokens, character, characters_of, control, spelt
+from .meanings import CHARACTER, PRIMITIVES, Effect, Primitive, Run, TexMacro, primitive
+from .tokens import ESCAPE, OPEN, PARAMETER, SPACE, Tokens, character, characters_of, control, spelt
 
 NO_VALUE = "-NoValue-"
 Argument = Callable[[Expander], Tokens]
@@ -24,7 +25,7 @@ def _definer(names: str) -> Callable[[Callable[[Expander], None]], Run]:
             with tex.recording() as taken:
                 define(tex)
             written = spelt([command, *taken])
-            if tex.setting.library != "cls" and "@" not in written:
+            if not tex.setting.library or (tex.setting.library == "sty" and "@" not in written):
                 tex.pieces.append(f"{written}\n" if tex.setting.library else written)
 
         return primitive(names)(run)
@@ -39,9 +40,9 @@ def _placeless(tex: Expander, body: Tokens) -> Tokens:
     return [control(each, each.written) if each.file else each for each in body]
 
 
-def _macro(base: type, body: Tokens, signature: str, arity: int, **attributes: object) -> TexMacro:
+def _macro(base: Any, body: Tokens, signature: str, arity: int, **attributes: object) -> TexMacro:
     made = base()
-    vars(made).update(attributes, definition=body)
+    made.__dict__.update(attributes, definition=body)
     return TexMacro(body, made.invoke, signature, arity)
 
 
@@ -180,11 +181,16 @@ def _let(tex: Expander) -> None:
     name = tex.command()
     tex.takes("=")
     tex.peek()
-    source = tex.take()
-    meaning = tex.meaning(source) if source and source.catcode == ESCAPE else None
-    # A command that is not known here may well be one of LaTeX's.
-    if source and not meaning and "undefined" not in source:
-        meaning = constant([] if source.catcode in (OPEN, CLOSE, SPACE) else _placeless(tex, [source]))
+    if not (source := tex.take()):
+        return
+    meaning = tex.meaning(source)
+    if source.catcode != ESCAPE:
+        meaning = TexMacro([source], lambda _: characters_of(source), CHARACTER)
+    elif tex.is_foreign_switch(source):
+        meaning = PRIMITIVES["\\iffalse"]
+    elif not meaning and "undefined" not in source:
+        # A command that is not known here may well be one of LaTeX's.
+        meaning = Primitive(lambda tex: tex.emit(tex.current.written), Effect.NONE)
     tex.define(name, meaning)
 
 

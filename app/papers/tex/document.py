@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib.resources import files
-from pathlib import PurePath
+from functools import cache
+from pathlib import Path
 
 from ....core.text import counted
 from ..sources import PaperFiles
@@ -12,7 +12,7 @@ from . import inputs, kinds
 from .definitions import constant
 from .environments import kind_of
 from .expander import Expander, FileSetting
-from .meanings import Opening, Piece, TexMacro, TheoremType
+from .meanings import Begun, Piece, TexMacro, TheoremType
 from .tokens import characters_of
 
 # Importing a module of commands is what makes them known.
@@ -21,8 +21,8 @@ __all__ = ["Typeset", "inputs", "typeset"]
 # The first two alternatives step over escaped characters and comments.
 _BEGIN = re.compile(r"\\[%\\]|%.*|\\begin\s*\{([^{}\\#\n]{1,60})\}")
 _HEADING = re.compile(
-    r"\\[%\\]|%.*|(?:^|\\noindent)[ \t{]*\\(?:textbf|textsc|bf|bfseries|sc|proclaim|paragraph)\b[ \t{]*"
-    r"((?:Main )?(?:Theorem|Lemma|Proposition|Corollary))\b(?![ ~]*\\\w*ref|[^\n}]*#)",
+    r"\\[%\\]|%.*|(?:^|\\noindent)[ \t{]*(\\(?:textbf|textsc|bf|bfseries|sc|proclaim|paragraph))\b[ \t{]*"
+    r"(?:Main )?(?:Theorem|Lemma|Proposition|Corollary)\b(?![ ~]*\\\w*ref)",
     re.MULTILINE,
 )
 
@@ -42,25 +42,30 @@ def _at(path: str, lines: list[int]) -> str:
 
 
 def _left_out(tex: Expander) -> Iterator[str]:
+    @cache
+    def is_statement(environment: str) -> bool:
+        return kinds.looks_like_theorem(environment) or kind_of(tex, environment) not in ("", "proof")
+
     for path, file in tex.texts.items():
         lines = [
             file.line(found.start())
             for found in _BEGIN.finditer(file.text)
             if found[1] and (path, found.start()) not in tex.accounted
-            if kinds.looks_like_theorem(found[1]) or kind_of(tex, found[1]) not in ("", "proof")
+            if is_statement(found[1])
         ]
         if lines:
             yield (
                 f"{_at(path, lines)}: left out {counted(len(lines), 'statement')} that LaTeX would not typeset, "
                 "as in a false conditional or a `comment`."
             )
-        if lines := [file.line(found.start(1)) for found in _HEADING.finditer(file.text) if found[1]]:
+        starts = [found.start(1) for found in _HEADING.finditer(file.text) if found[1]]
+        if lines := [file.line(start) for start in starts if (path, start) not in tex.accounted]:
             yield f"{_at(path, lines)}: this looks like a theorem's heading, but is no environment and was not read."
 
 
 def _undeclared(tex: Expander) -> Iterator[str]:
     """An environment that only wraps a statement was read with it."""
-    openings = [each for each in tex.pieces if isinstance(each, Opening)]
+    openings = [each for each in tex.pieces if isinstance(each, Begun)]
     places: dict[str, list[str]] = {}
     for opening, following in zip(openings, [*openings[1:], None], strict=False):
         name = opening.environment
@@ -78,10 +83,10 @@ def _undeclared(tex: Expander) -> Iterator[str]:
 
 def typeset(sources: PaperFiles, main: str, blueprint: bool) -> Typeset:
     tex = Expander(sources, blueprint)
-    prelude = files(__package__).joinpath("prelude.tex").read_text(encoding="utf-8")
+    prelude = Path(__file__).with_name("prelude.tex").read_text(encoding="utf-8")
     tex.enter("prelude.tex", prelude + "\\plastextrue" * blueprint, FileSetting(library="cls"))
     tex.run()
-    tex.define("\\jobname", constant(characters_of(PurePath(main).stem)))
+    tex.define("\\jobname", constant(characters_of(Path(main).stem)))
     tex.enter(main, sources.text(main), FileSetting())
     tex.run()
     # A caption may be a macro, and expanding one needs a file to be open.

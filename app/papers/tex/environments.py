@@ -5,8 +5,18 @@ from functools import partial
 
 from . import kinds
 from .expander import Expander
-from .meanings import PRIMITIVES, Closing, Effect, Marking, Opening, Primitive, TexMacro, TheoremType, primitive
-from .stream import Unreadable
+from .meanings import (
+    PRIMITIVES,
+    Begun,
+    Effect,
+    Ended,
+    Marking,
+    Primitive,
+    TexMacro,
+    TheoremType,
+    primitive,
+)
+from .stream import CannotFollow
 from .tokens import Tokens, braced, characters_of, control, spelt
 
 VERBATIM = ("verbatim", "Verbatim", "lstlisting", "minted", "alltt", "filecontents")
@@ -29,7 +39,7 @@ def body_of(tex: Expander) -> Tokens:
             if spelt(argument) == name and (depth := depth + (1 if token == "\\begin" else -1)) < 0:
                 tex.push(_end_of(name))
                 return found[: -len(argument) - 3]
-    raise Unreadable(f"{tex.place}: this `{name}` is never ended.")
+    raise CannotFollow(f"{tex.place}: this `{name}` is never ended.")
 
 
 def _raw_body(tex: Expander) -> str:
@@ -47,7 +57,7 @@ def _emit_verbatim(tex: Expander, start: int, text: str) -> None:
 @primitive("comment", Effect.STATES)
 def _comment(tex: Expander) -> Tokens | None:
     """It hides the rest of the environment whose code calls it. In running text it is some package's note."""
-    if tex.current.file or not tex.environments:
+    if tex.current.file or not (tex.environments and tex.environments[-1][1]):
         return tex.emit(tex.current.written)
     _raw_body(tex)
     return None
@@ -116,12 +126,12 @@ def _open_statement(tex: Expander, name: str, kind: str, title: Tokens | None) -
     if keys := dict(re.findall(r"(?:^|,)\s*(name|note|label|restate)\s*=\s*(\{[^}]*\}|[^,]*)", plain)):
         plain = (keys.get("name") or keys.get("note") or "").strip("{} ")
         labels += [keys["label"].strip("{} ")] if "label" in keys else []
-    tex.emit(f"\\begin{{{name}}}{f'[{written}]' if written else ''}", Opening(name, tex.place, kind, plain))
+    tex.emit(f"\\begin{{{name}}}{f'[{written}]' if written else ''}", Begun(name, tex.place, kind, plain))
     tex.emit(*(Marking("label", (label,), tex.place) for label in labels))
 
 
 def _close_statement(name: str, tex: Expander) -> None:
-    tex.emit(Closing(name), f"\\end{{{name}}}")
+    tex.emit(Ended(name), f"\\end{{{name}}}")
 
 
 def _kind(tex: Expander, declared: TheoremType) -> str:
@@ -151,7 +161,11 @@ def kind_of(tex: Expander, name: str) -> str:
         return _kind(tex, meaning)
     # An author may set a theorem's heading by hand.
     heading = kinds.mentioned(" ".join(meaning.prose.split()[:8])) if isinstance(meaning, TexMacro) else ""
-    return kinds.named(name) or heading or ("proof" if "proof" in re.sub("proof_?(tree|figure)", "", name) else "")
+    return (
+        kinds.named(name)
+        or heading
+        or ("proof" if "proof" in re.sub("proof_?(tree|figure)", "", name) else "")
+    )
 
 
 def _discards(tex: Expander, name: str, opening: TexMacro) -> bool:
@@ -175,13 +189,15 @@ def _begin(tex: Expander) -> Tokens | None:
         meaning = PRIMITIVES["\\verbatim@environment"]
     elif name == "comment" and not isinstance(tex.meaning("\\endcomment"), TexMacro):
         meaning = PRIMITIVES["\\comment"]
-    if meaning is PRIMITIVES["\\comment"] or (isinstance(meaning, TexMacro) and _discards(tex, name, meaning)):
+    if meaning is PRIMITIVES["\\comment"] or (
+        isinstance(meaning, TexMacro) and _discards(tex, name, meaning)
+    ):
         tex.environments.append((name, True))
         _raw_body(tex)
         return None
     if isinstance(meaning, TexMacro) and Effect.STATES in tex.effect(meaning):
         tex.environments.append((name, True))
-        tex.emit(Opening(name, tex.place))
+        tex.emit(Begun(name, tex.place))
         return meaning.expansion(tex)
     tex.environments.append((name, False))
     if isinstance(meaning, TheoremType):
@@ -192,7 +208,7 @@ def _begin(tex: Expander) -> Tokens | None:
     elif kind := kind_of(tex, name):
         _open_statement(tex, name, kind, tex.optional())
     else:
-        tex.emit(f"\\begin{{{name}}}", Opening(name, tex.place))
+        tex.emit(f"\\begin{{{name}}}", Begun(name, tex.place))
         if meaning is PRIMITIVES["\\verbatim@environment"]:
             _verbatim(tex)
     return None
@@ -210,7 +226,11 @@ def _end(tex: Expander) -> Tokens | None:
             tex.leave()
     elif (name, True) in tex.environments:
         closing = tex.meaning(f"\\end{name}")
-        code = closing.expansion(tex) if isinstance(closing, TexMacro) else [control(f"\\end{name}")] * bool(closing)
+        code = (
+            closing.expansion(tex)
+            if isinstance(closing, TexMacro)
+            else [control(f"\\end{name}")] * bool(closing)
+        )
         return [*code, control("\\end@environment"), *braced(characters_of(name))]
     elif name:
         _leave(tex, name)
@@ -224,7 +244,7 @@ def _end_expanded(tex: Expander) -> Tokens | None:
 
 
 def _leave(tex: Expander, name: str) -> None:
-    tex.emit(Closing(name))
+    tex.emit(Ended(name))
     while any(each == name for each, _ in tex.environments):
         tex.scopes.pop()
         if tex.environments.pop()[0] == name:

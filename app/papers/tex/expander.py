@@ -9,7 +9,7 @@ from ..sources import PaperFiles
 from . import kinds
 from .library import Scopes
 from .meanings import PRIMITIVES, Effect, Meaning, Piece, Primitive, TexMacro, TheoremType
-from .stream import TokenStream, Unreadable
+from .stream import CannotFollow, TokenStream
 from .tokens import CLOSE, ESCAPE, OPEN, TexFile, TexToken, Tokens, control, spelt
 
 MAX_GROUP_DEPTH = 255
@@ -18,8 +18,12 @@ COMMAND_STEPS = 20
 # leanblueprint's. A paper may mean something else by them.
 MARKS = ("\\lean", "\\uses", "\\proves", "\\leanok", "\\notready", "\\mathlibok")
 _REDEFINABLE = (*MARKS, "\\comment", "\\import", "\\url", "\\href")
-_INTERNAL = re.compile(r"\\(?:.*[@:].*\w|\w+[@:]|advance|futurelet|afterassignment|numexpr|loop|the|foreach|setbox)")
+_INTERNAL = re.compile(
+    r"\\(?:.*[@:].*\w|\w+[@:]|advance|futurelet|afterassignment|numexpr|loop|the|foreach|setbox)"
+)
 _SWITCH = re.compile(r"\\if(?!f$)[a-zA-Z@]+")
+_UNDELIMITED = re.compile(r"(?:#\d)*(?:\[\])?|xparse")
+_has = dict[str, object].__contains__
 
 
 @dataclass
@@ -48,7 +52,7 @@ class Expander(TokenStream):
         self.pieces: list[Piece] = []
         self.warnings: list[str] = []
         self.faults: list[str] = []
-        # The files of the text, and each `\begin` in them that was followed or is no statement's.
+        # The files of the text, and the commands in them that were followed, or stand in a definition.
         self.texts: dict[str, TexFile] = {}
         self.accounted: set[tuple[str, int]] = set()
         # The options of the class and of each package.
@@ -59,14 +63,16 @@ class Expander(TokenStream):
         self.environments: list[tuple[str, bool]] = []
         # The command that is being followed, and the one that it serves, which stands in the running text.
         self.current = self.executing = control("\\relax")
+        # The effects found so far, and the names whose meaning they rest on.
         self._effects: dict[TexMacro, Effect] = {}
+        self._consulted: set[str] = set()
 
     @property
     def setting(self) -> FileSetting:
         return self.settings[-1]
 
     def enter(self, path: str, text: str, setting: FileSetting) -> None:
-        self.open(file := TexFile(path, text, self.scopes))
+        self.open(file := TexFile(path, text, self.scopes, bool(setting.library)))
         self.settings.append(setting)
         if setting.library:
             setting.categories = self.scopes.categories
@@ -92,14 +98,15 @@ class Expander(TokenStream):
             self.accounted.add((token.file.path, token.offset))
 
     def begin_group(self) -> None:
-        if self.scopes.depth > MAX_GROUP_DEPTH:
+        if max(self.scopes.depth, len(self.environments)) > MAX_GROUP_DEPTH:
             raise Problem(f"{self.place}: groups are nested deeper than the limit of {MAX_GROUP_DEPTH}.")
         self.scopes.push()
 
     def meaning(self, name: str) -> Meaning | None:
         for scope in reversed(self.scopes.contexts):
-            if (found := dict[str, Meaning | None].get(scope, name, False)) is not False:
-                return found
+            # A scope's own `get` and `in` are slow, since they copy all the scopes around it.
+            if _has(scope, name):
+                return scope[name]
         return None
 
     def define(self, name: str, meaning: Meaning | None, globally: bool = False) -> None:
@@ -107,10 +114,15 @@ class Expander(TokenStream):
         globally, self.is_global = globally or self.is_global, False
         if name in PRIMITIVES and (name not in _REDEFINABLE or (self.blueprint and name in MARKS)):
             return
+        # What a class makes of `\[` and its like is a matter of layout.
+        if self.settings and self.setting.library and len(name) == 2 and not name[1].isalpha():
+            return
         for scope in self.scopes.contexts if globally else ():
             scope.pop(name, None)
         self.scopes.contexts[0 if globally else -1][name] = meaning
-        self._effects.clear()
+        if name in self._consulted:
+            self._effects.clear()
+            self._consulted.clear()
 
     def effect(self, macro: TexMacro) -> Effect:
         """Of the macro, and of all that it uses."""
@@ -123,6 +135,7 @@ class Expander(TokenStream):
                 if any("#" in name or kinds.named(name) for name in each.environments):
                     found |= Effect.STATES
                 for name in chain(each.commands, (f"\\{name}" for name in each.environments)):
+                    self._consulted.add(name)
                     match self.meaning(name):
                         case TexMacro() as used if used not in seen:
                             seen.add(used)
@@ -170,7 +183,7 @@ class Expander(TokenStream):
         with self.recording():
             while (token := self.take()) is not end:
                 if not token:
-                    raise Unreadable(f"{self.place}: a macro reads past the end of its argument.")
+                    raise CannotFollow(f"{self.place}: a macro reads past the end of its argument.")
                 if token in ("\\noexpand", "\\unexpanded") and self.peek() is not end:
                     found += self.argument()
                 elif token != "\\protect" and not self.expand(token):
@@ -182,14 +195,26 @@ class Expander(TokenStream):
         return spelt(self.expanded(self.argument())).replace("\n", " ").strip()
 
     def names(self, tokens: Tokens | None) -> tuple[str, ...]:
-        return tuple(filter(None, map(str.strip, spelt(self.expanded(tokens or [])).replace("\n", " ").split(","))))
+        return tuple(
+            filter(None, map(str.strip, spelt(self.expanded(tokens or [])).replace("\n", " ").split(",")))
+        )
+
+    def _is_given_statements(self, macro: TexMacro) -> bool:
+        """Such a macro may hide them, so it is followed as far as it can be, opaque or not."""
+        if self.setting.library or not macro.arity or not _UNDELIMITED.fullmatch(macro.signature):
+            return False
+        with self.recording() as taken:
+            macro.expansion(self)
+        self.push(taken)
+        return any(each in ("\\begin", "\\input", "\\include") for each in taken)
 
     def _command(self, token: TexToken) -> None:
         self.last, self.executing = token if token.file else self.last, token
         meaning = self.meaning(token)
         if isinstance(meaning, TexMacro):
             effect = self.effect(meaning)
-            meaning = meaning if Effect.STATES in effect or effect == Effect.STEERS else None
+            if Effect.STATES not in effect and effect != Effect.STEERS:
+                meaning = meaning if Effect.STEERS in effect and self._is_given_statements(meaning) else None
         elif isinstance(meaning, TheoremType):
             meaning = PRIMITIVES["\\begin@theorem"]
         elif self.is_foreign_switch(token):
@@ -212,10 +237,10 @@ class Expander(TokenStream):
             else:
                 try:
                     self._command(token)
-                except (Unreadable, RecursionError, ValueError) as error:
+                except (CannotFollow, RecursionError, ValueError) as error:
                     if self.setting.library:
                         self.files[-1].pending.clear()
-                    elif isinstance(error, Unreadable):
+                    elif isinstance(error, CannotFollow):
                         raise
                     else:
                         cause = "nests without end" if isinstance(error, RecursionError) else "is ill-formed"

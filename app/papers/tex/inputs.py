@@ -3,15 +3,15 @@
 import posixpath
 import re
 
-from ..sources import Forbidden
+from ..sources import OffLimits
 from .expander import Expander, FileSetting
 from .meanings import Effect, primitive
 from .tokens import ESCAPE, SPACE, Tokens, spelt
 
 # A paper may bring its own copy of these. What they define is known here, or has no bearing on statements.
-KNOWN_PACKAGES = frozenset(
-    """amsmath amssymb amsthm apxproof blueprint cleveref comment environ etoolbox hyperref ifthen import natbib
-    ntheorem subfiles thm-restate thmtools verbatim version versions xifthen xparse""".split()
+KNOWN_PACKAGES = re.compile(
+    "amsmath|amssymb|amsthm|apxproof|blueprint|cleveref|comment|environ|etoolbox|hyperref|x?ifthen|import|natbib"
+    "|ntheorem|subfiles|thm-restate|thmtools|verbatim|versions?|xparse"
 )
 # Pictures and bibliographies hold no statements.
 _NO_STATEMENTS = re.compile(r"\.(bbl|tikz|pgf|\w+_t|\w+_tex|pdf|eps|pstex|ind|toc)$")
@@ -19,12 +19,12 @@ _NO_STATEMENTS = re.compile(r"\.(bbl|tikz|pgf|\w+_t|\w+_tex|pdf|eps|pstex|ind|to
 
 def _find(tex: Expander, names: list[str], folders: tuple[str, ...]) -> tuple[str, str] | None:
     """The file's path, and its name from the paper's folder."""
-    refusal: Forbidden | None = None
+    refusal: OffLimits | None = None
     for name in (posixpath.join(folder, name) for folder in (*folders, "") for name in names):
         try:
             if path := tex.sources.find(name):
                 return path, name
-        except Forbidden as error:
+        except OffLimits as error:
             refusal = error
     if refusal:
         raise refusal
@@ -37,22 +37,29 @@ def _read(tex: Expander, command: str, name: str, folders: tuple[str, ...], own_
     try:
         # plasTeX looks beside the file that asks, too.
         found = _find(tex, names, folders) or _find(tex, names, (tex.setting.folder,))
-    except Forbidden as refusal:
+    except OffLimits as refusal:
         if not (_NO_STATEMENTS.search(name) and "outside" not in str(refusal)):
             tex.warn(f"{asked} is not read: the file {refusal}.")
+        return
+    if not found and name.removesuffix(".tex") == "glyphtounicode":
+        return
+    if found and tex.setting.library and any(file.path == found[0] for file in tex.files):
+        # It guards against being read twice, in a way that was not followed.
         return
     if found:
         folder = posixpath.dirname(found[1])
         setting = FileSetting(folder, (folder, *folders) if own_folder else folders, tex.setting.library)
         tex.enter(found[0], tex.sources.text(found[0]), setting)
+    elif "\\" in name:
+        tex.warn(f"{asked} is not read: the paper's files do not say what that name comes to.")
     elif tex.blueprint or tex.in_preamble or tex.setting.library or _NO_STATEMENTS.search(name):
         # It may be one of TeX's own, or be generated later.
         tex.warn(f"{asked} is not read: there is no such file.")
-    elif name != "glyphtounicode":
+    else:
         tex.faults.append(f"{tex.place}: {asked} names {names[0]}, which does not exist.")
 
 
-@primitive("input @input include subfile subfileinclude")
+@primitive("input include subfile subfileinclude", Effect.STATES)
 def _input(tex: Expander) -> Tokens | None:
     command = tex.current
     if tex.peek() == "{":
@@ -69,7 +76,7 @@ def _input(tex: Expander) -> Tokens | None:
     _read(tex, command, name, tex.setting.folders, own_folder=command.startswith("\\subfile"))
 
 
-@primitive("import subimport inputfrom subinputfrom includefrom subincludefrom")
+@primitive("import subimport inputfrom subinputfrom includefrom subincludefrom", Effect.STATES)
 def _import(tex: Expander) -> Tokens | None:
     command, folders = tex.current, tex.setting.folders
     tex.takes("*")
@@ -84,7 +91,7 @@ def _if_file_exists(tex: Expander) -> Tokens | None:
     name, yes, no = tex.name(), tex.argument(), tex.argument()
     try:
         return yes if _find(tex, [f"{name}.tex", name], tex.setting.folders) else no
-    except Forbidden:
+    except OffLimits:
         return no
 
 
@@ -105,8 +112,10 @@ def _load(tex: Expander) -> Tokens | None:
     for name in reversed([name for name in names if name not in tex.loaded]):
         tex.loaded[name] = options
         try:
-            found = None if name in KNOWN_PACKAGES else _find(tex, [f"{name}.{suffix}"], outer.folders)
-        except Forbidden as refusal:
+            found = (
+                None if KNOWN_PACKAGES.fullmatch(name) else _find(tex, [f"{name}.{suffix}"], outer.folders)
+            )
+        except OffLimits as refusal:
             tex.warnings.append(f"{tex.place}: `{command}{{{name}}}` is not read: the file {refusal}.")
             continue
         if found:
@@ -121,7 +130,7 @@ def _declare_option(tex: Expander) -> Tokens | None:
     tex.setting.declared_options[name] = tex.argument()
 
 
-@primitive("ProcessOptions ExecuteOptions", Effect.STEERS)
+@primitive("ProcessOptions ExecuteOptions")
 def _process_options(tex: Expander) -> Tokens | None:
     given = (*tex.loaded.get("", ()), *tex.setting.options)
     chosen = tex.names(tex.argument()) if tex.current == "\\ExecuteOptions" else given

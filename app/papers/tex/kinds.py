@@ -14,7 +14,9 @@ _WORDS = {
 _KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split()}
 # Many classes declare these, and the class is seldom in the paper's folder.
 _USUAL = ("claim", "conjecture", "fact", "observation", "remark", "example")
-_LIKE_A_THEOREM = re.compile(r"theorem|thm|lemm|propos|coroll|conjec|claim|(?:^|main|my)(?:theo|lem|prop|cor)", re.I)
+_LIKE_A_THEOREM = re.compile(
+    r"theorem|thm|lemm|propos|coroll|conjec|claim|(?:^|main|my)(?:theo|lem|prop|cor)", re.I
+)
 
 
 def _words(text: str) -> list[str]:

@@ -16,7 +16,7 @@ class Effect(Flag):
     """What using a macro may come to. One that has no effect only abbreviates, and stays as it is written."""
 
     NONE = 0
-    # It begins, ends, declares or hides statements.
+    # It begins, ends, declares or hides statements, or reads a file that may have some.
     STATES = auto()
     # It chooses, drops, defines or labels text.
     STEERS = auto()
@@ -72,6 +72,8 @@ class TheoremType:
     prefix: str | None = None
 
 
+# The signature of a command that `\let` has made a character.
+CHARACTER = "character"
 Meaning = Primitive | TexMacro | TheoremType
 PRIMITIVES: dict[str, Primitive] = {}
 Run = Callable[["Expander"], Tokens | None]
@@ -88,7 +90,9 @@ def primitive(names: str, effect: Effect = Effect.STEERS, expands: bool = False)
 
 
 @dataclass(frozen=True)
-class Opening:
+class Begun:
+    """An environment begins."""
+
     environment: str
     place: str
     # Empty unless it is a statement or a proof.
@@ -97,7 +101,9 @@ class Opening:
 
 
 @dataclass(frozen=True)
-class Closing:
+class Ended:
+    """An environment ends, and with it those inside it."""
+
     environment: str
 
 
@@ -110,4 +116,4 @@ class Marking:
     place: str
 
 
-Piece = str | Opening | Closing | Marking
+Piece = str | Begun | Ended | Marking

@@ -1,5 +1,6 @@
 """The tokens still to be read, a command's arguments, and the limits on both."""
 
+import time
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,9 +11,13 @@ from .tokens import CLOSE, ESCAPE, OPEN, SPACE, TexFile, TexToken, Tokens
 MAX_CHARACTERS, MAX_FILES, MAX_FILE_DEPTH = 3_000_000, 5_000, 40
 # A step is one token that a macro makes. These are for one use of a macro, and for the whole paper.
 MAX_STEPS, MAX_TOTAL_STEPS = 1_000_000, 5_000_000
+# A class or a package may loop on what is not followed here, so its commands are given up early.
+MAX_LIBRARY_STEPS = 30_000
+# Of processor time, for whatever is slow and takes few steps.
+MAX_SECONDS = 30
 
 
-class Unreadable(Problem):
+class CannotFollow(Problem):
     """A command cannot be followed to its end. In a class or a package, that costs only this command."""
 
 
@@ -20,6 +25,7 @@ class TokenStream:
     def __init__(self) -> None:
         self.files: list[TexFile] = []
         self._characters = self._opened = self._steps = self._total_steps = 0
+        self._deadline = time.thread_time() + MAX_SECONDS
         # The last command that stands in a file itself, and not in a definition.
         self.last: TexToken | None = None
         self._taken: Tokens | None = None
@@ -45,11 +51,13 @@ class TokenStream:
     def spend(self, steps: int) -> None:
         self._steps += steps
         self._total_steps += steps
+        if time.thread_time() > self._deadline:
+            raise Problem(f"{self.place}: reading has taken more than the limit of {MAX_SECONDS} seconds.")
         if self._total_steps > MAX_TOTAL_STEPS:
             raise Problem(f"{self.place}: macros expand past the limit of {MAX_TOTAL_STEPS:,} steps.")
-        if self._steps > MAX_STEPS:
+        if self._steps > (MAX_LIBRARY_STEPS if self.files[-1].is_library else MAX_STEPS):
             self._steps = 0
-            raise Unreadable(f"{self.place}: macros expand without end (the limit is {MAX_STEPS:,} steps).")
+            raise CannotFollow(f"{self.place}: macros expand without end (the limit is {MAX_STEPS:,} steps).")
 
     def take(self) -> TexToken | None:
         """The next token of the current file."""
@@ -107,7 +115,7 @@ class TokenStream:
                 return found
             depth += (token.catcode == OPEN) - (token.catcode == CLOSE)
             found.append(token)
-        raise Unreadable(f"{self.place}: the `{closing}` that ends an argument never comes.")
+        raise CannotFollow(f"{self.place}: the `{closing}` that ends an argument never comes.")
 
     def optional(self, brackets: str = "[]") -> Tokens | None:
         return self.until(brackets[1]) if self.takes(brackets[0]) else None
@@ -126,7 +134,7 @@ class TokenStream:
 
     def itertokens(self) -> Iterator[TexToken]:
         yield from iter(self.take, None)
-        raise Unreadable(f"{self.place}: an argument never ends.")
+        raise CannotFollow(f"{self.place}: an argument never ends.")
 
     def readArgument(self, spec: str = "", default: Tokens | None = None, **_: Any) -> Tokens | None:
         found = self.optional(spec) if spec else self.argument()

@@ -70,7 +70,8 @@ def _plain_text(special: str) -> re.Pattern[str]:
 class TexFile:
     """A file that is being read, and the tokens that have been put back before the rest of it."""
 
-    def __init__(self, path: str, text: str, scopes: Any) -> None:
+    def __init__(self, path: str, text: str, scopes: Any, is_library: bool) -> None:
+        self.is_library = is_library
         # The tokenizer fails on a `^^` at the very end.
         self.path, self.text, self._scopes = path, f"{text}\n", scopes
         self._tokenizer = Tokenizer(self.text, scopes)
@@ -82,6 +83,10 @@ class TexFile:
     @cached_property
     def _line_ends(self) -> list[int]:
         return [found.start() for found in re.finditer("\n", self.text)]
+
+    @cached_property
+    def last_fi(self) -> int:
+        return max((found.start() for found in re.finditer(r"\\fi(?![a-zA-Z])", self.text)), default=-1)
 
     def line(self, offset: int) -> int:
         return 1 + bisect_left(self._line_ends, offset)

@@ -146,12 +146,16 @@ def test_bad_papers_change_nothing_and_a_pdf_goes_as_a_document(project, model):
     assert "no `lean_lib`" in project.run("plan", "--paper", "scan.pdf", code=2).err
 
 
-# Stands in for LeanArchitect, with the syntax that it documents.
+# Stands in for LeanArchitect, with the syntax that it documents. `test_architect.py` has the real package.
 ARCHITECT = """
 import Lean
-syntax option := "(" ident " := " (docComment <|> ("[" ident,* "]")) ")"
-syntax (name := blueprint) "blueprint" (str)? option* : attr
+syntax used := "-"? (ident <|> str)
+syntax usedList := "[" used,* "]"
+syntax setting := ident " := " (docComment <|> usedList)
+syntax (name := blueprint) "blueprint" (str)? ("(" setting ")")* : attr
 initialize Lean.registerBuiltinAttribute { name := `blueprint, descr := "", add := fun _ _ _ => pure () }
+def Architect.getLeanNamesOfLatexLabel (_ : Lean.Environment) (label : String) : Array Lean.Name :=
+  if label == "lem:other" then #[`other] else #[]
 macro "sorry_using" "[" ident,* "]" : tactic => `(tactic| sorry)
 macro "sorry_using" "[" ident,* "]" : term => `(sorry)
 """
@@ -160,7 +164,7 @@ import P.Architect
 def twice (n : Nat) := n + n
 theorem step (n : Nat) : twice n = 2 * n := sorry_using []
 theorem other : 1 = 1 := rfl
-@[blueprint "l" (statement := /-- Twice is even. -/) (proof := /-- Rewrite. -/) (proofUses := [other])]
+@[blueprint "l" (statement := /-- Twice is even. -/) (proof := /-- Rewrite. -/) (proofUses := ["lem:other"])]
 theorem even (n : Nat) : twice n % 2 = 0 := by
   sorry_using [step]
 theorem «top & 100%» : twice 2 % 2 = 0 := by sorry
@@ -170,7 +174,8 @@ LATEX = r"""
 \begin{lemma}\label{even}\lean{even, Nat.mul_mod_right} Even. \end{lemma}
 \begin{lemma}\label{unstated}\uses{even} A step with no Lean yet. \end{lemma}
 \begin{theorem}\label{last}\lean{last} Four doubled is even. \end{theorem}
-\begin{proof}\uses{unstated} Specialise. \end{proof}
+\begin{proof}\uses{unstated, renamed} Specialise. \end{proof}
+\input{../print/generated.bbl}
 """
 
 
@@ -180,7 +185,9 @@ def test_existing_blueprints_are_read_and_the_export_builds_with_leanblueprint(p
     assert "content.tex:1: `\\lean` names `Nat.no_such`" in project.run("init", code=2).err
     assert not (project.root / ".formalize").exists()
     project.write("blueprint/src/content.tex", LATEX)
-    assert "3 statements and 2 edges" in project.run("init").err
+    told = project.run("init").err
+    assert "3 statements and 2 edges from content.tex, which guide 2 declarations" in told
+    assert "content.tex:4: `\\uses` names `renamed`" in told and "content.tex:5: `\\input" in told
     nodes = project.status().nodes
     assert (set(nodes["even"]["uses"]), nodes["last"]["uses"]) == (
         {"twice", "step", "other"},

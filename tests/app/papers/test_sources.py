@@ -71,10 +71,6 @@ def test_markdown_and_pdf(tmp_path):
         ("\\input{paper}", r"paper.tex:1: .*without end"),
         ("\n\\begin{theorem} x", r"paper.tex:2: this theorem is never ended"),
         (
-            "\\begin{lemma}\\label{a}\n\\uses{b}\\end{lemma}",
-            r"paper.tex:2: .*`b`, and nothing has that label",
-        ),
-        (
             "\\begin{lemma}\\label{a}\\uses{b}\\end{lemma}\\begin{lemma}\\label{b}\\uses{a}\\end{lemma}",
             r"paper.tex:1: .*cycle",
         ),
