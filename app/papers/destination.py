@@ -32,7 +32,8 @@ globs = ["Paper.+"]
 """
 
 
-def _module_name(paper: Path) -> str:
+def module_name(paper: Path) -> str:
+    """An arXiv download has nothing but its number to tell it from another."""
     if paper.suffix.lower() not in (".tex", ".md", ".markdown", ".pdf"):
         if number := re.search(r"\d{4}\.?\d{3,5}", paper.name):
             return f"Arxiv{number[0].replace('.', '_')}"
@@ -44,7 +45,7 @@ async def destination(location: Location, paper: Path, into: Path | None, say: S
     """The module that the blueprint goes into. It is made if need be, and in an empty folder so is a project."""
 
     root = location.root
-    stem = _module_name(paper)
+    stem = module_name(paper)
     launcher, header = await Launcher.create(root, say), ""
     if not location.is_lake and not into and not any(file.endswith(".lean") for file in location.files()):
         Editor.create(root, "lakefile.toml", LAKEFILE)

@@ -22,6 +22,11 @@ _INTERNAL = re.compile(
     r"\\(?:.*[@:].*\w|\w+[@:]|advance|futurelet|afterassignment|numexpr|loop|the|foreach|setbox)"
 )
 _SWITCH = re.compile(r"\\if(?!f$)[a-zA-Z@]+")
+# What a class or a package makes of these has no bearing on statements, and would only garble their text.
+_LAYOUT = re.compile(
+    r"\\(?:\W|item|part|chapter|(?:sub)*section|paragraph|(?:make)?title|author|caption|footnote|frame|emph"
+    r"|cite[pt]?|(?:eq|page)?ref|bibliography|tableofcontents)"
+)
 _UNDELIMITED = re.compile(r"(?:#\d)*(?:\[\])?|xparse")
 _has = dict[str, object].__contains__
 
@@ -114,8 +119,7 @@ class Expander(TokenStream):
         globally, self.is_global = globally or self.is_global, False
         if name in PRIMITIVES and (name not in _REDEFINABLE or (self.blueprint and name in MARKS)):
             return
-        # What a class makes of `\[` and its like is a matter of layout.
-        if self.settings and self.setting.library and len(name) == 2 and not name[1].isalpha():
+        if self.settings and self.setting.library and _LAYOUT.fullmatch(name):
             return
         for scope in self.scopes.contexts if globally else ():
             scope.pop(name, None)

@@ -13,7 +13,7 @@ import pytest
 from driver import Project
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
-from formalize.app.papers import archives, reading
+from formalize.app.papers import archives, destination, reading
 from formalize.core.errors import Problem
 
 CASES = Path(__file__).parent / "cases"
@@ -116,6 +116,12 @@ def test_an_archive_as_it_is_downloaded(folder, name, data):
     paper = reading.read(path := folder.write(name, data))
     assert [(each.label, each.text) for each in paper.targets([])] == [("sum", "Even plus even is even.")]
     assert (paper.name, paper.warnings, list(folder.root.iterdir())) == (str(path), (), [path])
+
+
+def test_a_download_names_its_module():
+    names = ["arXiv-2301.00001v2.tar.gz", "2301.00002", "0211159", "my-note.tar.gz", "note-20240101.tex"]
+    modules = ["Arxiv2301_00001", "Arxiv2301_00002", "Arxiv0211159", "MyNote", "Note"]
+    assert [destination.module_name(Path(name)) for name in names] == modules
 
 
 def test_an_archive_leads_nowhere_else_and_says_what_it_leaves(folder):

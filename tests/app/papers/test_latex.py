@@ -114,8 +114,8 @@ def test_a_statement_under_any_name(tmp_path, preamble, body):
 
 
 def test_the_text_stays_as_the_author_wrote_it(tmp_path):
-    text = "If $\\Gamma \\proves{} \\N$ and é~$x^{2}_i \\le y$,\n\\emph{then} 5\\% \\\\ hold.\n\nSo $[0, 1)$."
-    package = r"\RequirePackage{amsmath}\newcommand{\N}{\mathbb{N}}\def\emph#1{\@it{#1}}\def\[{\begin{x}}"
+    text = "If $\\Gamma \\proves{} \\N$ and é~$x^{2}_i \\le y$,\n\\emph{then} 5\\% \\\\ hold.\n\nSo $[0, 1)$ by \\ref{a}."
+    package = r"\RequirePackage{amsmath}\newcommand{\N}{\mathbb{N}}\def\emph#1{\@it{#1}}\def\[{\begin{x}}\def\ref#1{}"
     preamble = r"\usepackage{own}\newcommand{\proves}{\vdash}"
     body = f"\\begin{{theorem}}[On $[0, 1)$] {text} \\[ z \\]% private\n\\end{{theorem}}"
     paper = read(tmp_path, body, preamble, own_sty=package)
