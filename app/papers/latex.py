@@ -11,13 +11,12 @@ from ...core.errors import Problem
 from ...core.paper import Paper, Statement
 from .sources import FolderFiles, PaperFiles
 from .tex.document import typeset
+from .tex.kinds import NUMBERED
 from .tex.meanings import Begun, Ended, Marking, Piece
 from .tex.tokens import joined
 
 # A proof that follows one of these belongs to the statement before it.
 ASIDES = ("remark", "note", "notation")
-# A `\label` or a `\uses` inside one of these is its own, and not the statement's.
-NUMBERED = re.compile("equation|align|gather|multline|eqnarray|enum|item|list|figure|table|algorithm", re.I)
 LABEL = re.compile(r"\\label\{[^}]*\}")
 NOT_UTF_8 = "\ufffd"
 Marks = tuple[tuple[str, str], ...]

@@ -34,10 +34,15 @@ def _definer(names: str) -> Callable[[Callable[[Expander], None]], Run]:
 
 
 def _placeless(tex: Expander, body: Tokens) -> Tokens:
-    """What a macro makes stands where the macro is used."""
+    """What a macro makes stands where the macro is used, unless it is a whole environment that is written out."""
+    written_out = "\\end" in body and all(each.catcode != PARAMETER for each in body)
+    found: Tokens = []
     for token in body:
-        tex.account_for(token)
-    return [control(each, each.written) if each.file else each for each in body]
+        if token.file and not (written_out and token == "\\begin"):
+            tex.account_for(token)
+            token = control(token, token.written)
+        found.append(token)
+    return found
 
 
 def _macro(base: Any, body: Tokens, signature: str, arity: int, **attributes: object) -> TexMacro:

@@ -12,7 +12,7 @@ from . import inputs, kinds
 from .definitions import constant
 from .environments import kind_of
 from .expander import Expander, FileSetting
-from .meanings import Begun, Piece, TexMacro, TheoremType
+from .meanings import Begun, Ended, Piece
 from .tokens import characters_of
 
 # Importing a module of commands is what makes them known.
@@ -24,6 +24,10 @@ _HEADING = re.compile(
     r"\\[%\\]|%.*|(?:^|\\noindent)[ \t{]*(\\(?:textbf|textsc|bf|bfseries|sc|proclaim|paragraph))\b[ \t{]*"
     r"(?:Main )?(?:Theorem|Lemma|Proposition|Corollary)\b(?![ ~]*\\\w*ref)",
     re.MULTILINE,
+)
+_DISPLAYED = re.compile(
+    f"{kinds.NUMBERED.pattern}|math|center|quot|box|frame|page|tikz|tabular|verbatim|minted|descr|appendi",
+    re.I,
 )
 
 
@@ -63,15 +67,31 @@ def _left_out(tex: Expander) -> Iterator[str]:
             yield f"{_at(path, lines)}: this looks like a theorem's heading, but is no environment and was not read."
 
 
+def _with_proofs(pieces: list[Piece]) -> set[str]:
+    """The environments that a proof follows at once."""
+    marks = [each for each in pieces if not isinstance(each, str) or each.strip()]
+    # The text of the `\\end` and of the `\\begin` lies between them.
+    return {
+        ended.environment
+        for ended, begun in zip(marks, marks[3:], strict=False)
+        if isinstance(ended, Ended) and isinstance(begun, Begun) and begun.kind == "proof"
+        if not _DISPLAYED.search(ended.environment)
+    }
+
+
 def _undeclared(tex: Expander) -> Iterator[str]:
     """An environment that only wraps a statement was read with it."""
-    openings = [each for each in tex.pieces if isinstance(each, Begun)]
+    openings, proved = [each for each in tex.pieces if isinstance(each, Begun)], _with_proofs(tex.pieces)
     places: dict[str, list[str]] = {}
     for opening, following in zip(openings, [*openings[1:], None], strict=False):
         name = opening.environment
-        known = isinstance(tex.meaning(f"\\{name}"), TexMacro | TheoremType)
+        known = tex.meaning(f"\\{name}") is not None
         wraps = known and following and following.kind and following.place == opening.place
-        if not opening.kind and not wraps and kinds.looks_like_theorem(name):
+        if (
+            not opening.kind
+            and not wraps
+            and (kinds.looks_like_theorem(name) or (name in proved and not known))
+        ):
             places.setdefault(name, []).append(opening.place)
     for name, (first, *others) in places.items():
         also = f" (and {len(others)} more)" if others else ""

@@ -10,7 +10,7 @@ from .tokens import ESCAPE, SPACE, Tokens, spelt
 
 # A paper may bring its own copy of these. What they define is known here, or has no bearing on statements.
 KNOWN_PACKAGES = re.compile(
-    "amsmath|amssymb|amsthm|apxproof|blueprint|cleveref|comment|environ|etoolbox|hyperref|x?ifthen|import|natbib"
+    "amsmath|amssymb|amsthm|apxproof|blueprint|changes|cleveref|comment|environ|etoolbox|hyperref|x?ifthen|import|natbib"
     "|ntheorem|subfiles|thm-restate|thmtools|verbatim|versions?|xparse"
 )
 # Pictures and bibliographies hold no statements.

@@ -14,6 +14,8 @@ _WORDS = {
 _KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split()}
 # Many classes declare these, and the class is seldom in the paper's folder.
 _USUAL = ("claim", "conjecture", "fact", "observation", "remark", "example")
+# A `\label` or a `\uses` inside one of these is its own, and not that of the statement around it.
+NUMBERED = re.compile("equation|align|gather|multline|eqnarray|enum|item|list|figure|table|algorithm", re.I)
 _LIKE_A_THEOREM = re.compile(
     r"theorem|thm|lemm|propos|coroll|conjec|claim|(?:^|main|my)(?:theo|lem|prop|cor)", re.I
 )

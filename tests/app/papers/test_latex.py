@@ -70,6 +70,8 @@ CHOICES = [
     (r"\lstnewenvironment{code}{}{}", r"\begin{code}NO\end{code}\lstinline|NO|YES"),
     (r"\let\oldsection\section\renewcommand{\section}[1]{\oldsection{#1}\label{#1}}", r"\section{A}YES"),
     ("", r"$\ifdir$ \iffalse $\ifdir$ NO\fi YES"),
+    (r"\excludeversion{a}\includeversion{b}", r"\processifversion{a}{NO}\processifversion{b}{YES}"),
+    (r"\usepackage{changes}", r"\deleted[id=A]{NO}\replaced{YES}{NO}"),
     ("", r"YES\end{document} NO"),
 ]
 
@@ -151,13 +153,16 @@ def test_what_was_not_read_is_reported(tmp_path):
 \noindent{\bf Theorem 3.} B.
 \ifjournal NO\fi
 % NO
-\verb|NO| YES YES"""
+\verb|NO| YES YES
+\begin{stmt}C.\end{stmt} \begin{proof}\end{proof} \begin{center}\end{center} \begin{proof}\end{proof}
+\newcommand{\unused}{NO}"""
     paper = read(tmp_path, body, r"\input{xy}")
     told = [
         r"main.tex:1: `\input{xy}` is not read",
         r"main.tex:6: `\ifjournal` is not defined",
         "main.tex:4: `mainthm` looks like a theorem and was not read",
-        "main.tex:3 (and 6): left out 2 statements",
+        "main.tex:9: `stmt` looks like a theorem and was not read",
+        "main.tex:3 (and 6, 10): left out 3 statements",
         "main.tex:5: this looks like a theorem's heading",
         "main.tex:8 has the same label, so this one is `yes-2`",
     ]
