@@ -106,9 +106,11 @@ def parsed (doc : Document) (request : Json) (describe : Syntax → Nat → Arra
   if trial.own == trial.entry.start then
     let stx := (Gate.parseTactics trial.entry.before (← field String request "text")).toOption
     return describe (stx.getD .missing) 0 #[]
+  -- The helpers are laid out from column 0, wherever the command starts.
+  let trial := { trial with input := doc.inputWith trial.entry.start ("\n" ++ (← field String request "text")), own := trial.own + 1 }
   let helpers ← IO.mkRef #[]
   discard <| trial.each fun stx state => helpers.modify (·.push stx) *> pure state
-  return describe (mkNullNode (← helpers.get)) trial.entry.start (← helpers.get)
+  return describe (mkNullNode (← helpers.get)) (trial.entry.start + 1) (← helpers.get)
 
 /-- The statements of the named constants, as they read at a command. -/
 def signatures (doc : Document) (request : Json) : IO Json := do

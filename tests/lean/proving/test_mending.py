@@ -56,11 +56,11 @@ async def test_each_kind_of_failing_step_is_mended_and_the_rest_stays(project, o
 async def test_what_cannot_be_mended_is_a_gap_with_its_error_its_goal_and_a_counterexample(project, opened):
     project.write("A.lean", TEXT)
     script = (
-        "have c : b < a + 2 := by\n  omega\nhave d : Hard 7 := by\n  rw [h]\n  exact w\nhave e : a ≤ b := by rfl"
+        "have c := near a b h\nhave d : Hard 7 := by\n  rw [h]\n  exact w\nhave e : a ≤ b := by rfl"
         + REST
     )
     async with opened("A.lean") as loaded:
-        draft = await (await mender(loaded)).mend(Candidate({0: script}), 0, polished=False)
+        draft = await (await mender(loaded)).mend(Candidate({0: script}, "theorem near (a b : Nat) (h : a < b) : b < a + 2 := by\n  omega"), 0, polished=False)
     false, hard = draft.gaps
     assert (draft.step(false), false.counterexample) == ("omega", "a = 0, b = 2")
     assert (draft.step(hard), hard.counterexample) == ("rw [h]", "")
