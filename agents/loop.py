@@ -125,10 +125,12 @@ class Agent:
         turns: int = 3,
         *,
         model: Model | None = None,
+        until: Callable[[], bool] = bool,
         **variables: object,
     ) -> Any:
         """What a tool finished with or, without tools, the reply's text. None if the turns run out.
 
+        It also ends with None once `until`, which is asked after each turn, holds.
         `model` takes the place of the role's own. A resumed attempt finds a conversation's replies by its prompt,
         its model and how many like it began before, and also by its opening if a tool began it.
         """
@@ -144,12 +146,12 @@ class Agent:
         transcript = Transcript(first, brief.pages if pdf else 0)
         conversation = _Conversation(self, role, model, f"{name}.{self._begun[name]}", transcript, tools)
         if not pdf:
-            return await conversation.run(turns)
+            return await conversation.run(turns, until)
         # Requests that start together would each pay to write the same PDF into the cache.
         if (cached := self._cached.setdefault(prompt, own := asyncio.Event())) is not own:
             await cached.wait()
         try:
-            return await conversation.run(turns)
+            return await conversation.run(turns, until)
         finally:
             cached.set()
 
@@ -220,7 +222,7 @@ class _Conversation:
         self.transcript.tried.append(f"{name}\n{_shown(given)}\n→ {result}")
         return {"type": "tool_result", "tool_use_id": call["id"], "content": result, "is_error": failed}
 
-    async def run(self, turns: int) -> Any:
+    async def run(self, turns: int, until: Callable[[], bool]) -> Any:
         transcript = self.transcript
         for turn in range(turns):
             reply = await self.ask(f"{self.name}.{turn}")
@@ -248,6 +250,8 @@ class _Conversation:
                 if isinstance(answer := await self.use(call, rebuilding), Done):
                     return answer.value
                 answers.append(answer)
+            if until():
+                return None
             remarks = (
                 [] if answers else [_NUDGES.get(stop, "Go on by calling a tool." if self.tools else "Go on.")]
             )

@@ -9,7 +9,9 @@ QUICK = {"FORMALIZE_AUTOMATION_SECONDS": "0.3"}
 GIVES_UP = calls(
     "give_up", verdict="proof too hard", obstacle="The square root has to be found first, and I cannot."
 )
-STOPS = calls("stop", reason="There is no smaller step that would help with this one.")
+STOPS = calls(
+    "stop", reason="There is no smaller step that would help with this one.", missing_prerequisite=True
+)
 YES = calls("answer", reason="It does.", yes=True)
 
 

@@ -197,7 +197,7 @@ class Planner:
     async def stop(self, arguments: Stop) -> Done:
         if arguments.missing_prerequisite:
             await self.link.call(KeepNote(NoteKind.MISSING, arguments.reason))
-        return Done(Result(Outcome.FAILED, f"missing prerequisite: {arguments.reason}"))
+            return Done(Result(Outcome.FAILED, f"missing prerequisite: {arguments.reason}"))
         return Done(self.declined(arguments.reason))
 
     def declined(self, reason: str) -> Result:

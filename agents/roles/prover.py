@@ -1,9 +1,7 @@
 """The model prover: one node, the Lean tools, and advisers to ask."""
 
 import asyncio
-import math
 from dataclasses import replace
-from functools import partial
 from typing import Any, Literal
 
 from pydantic import Field
@@ -25,7 +23,7 @@ from .planner import Planner, SubmitPlan
 
 # `submit` does the work of the tools that only check, and each tool's schema is paid for with every request.
 TOOLS = "submit", "amend", "lookup", "search", "disprove", "propose_import"
-# A conversation has stalled after so many proofs in a row that leave no fewer steps than its best.
+# A conversation has stalled after so many turns in a row whose proofs leave no fewer steps than its best.
 PATIENCE = 4
 
 
@@ -72,7 +70,8 @@ class Prover:
     def __init__(self, agent: Agent, lean: LeanTools, nested: bool = False) -> None:
         self.agent, self.lean, self.nested = agent, lean, nested
         self.advice = list(agent.job.brief.advice)
-        self.stalled = False
+        # Of its last conversation: the turns, and the fewest open steps in each turn that handed in a proof.
+        self._turns, self._bests, self.stalled = 0, list[tuple[int, float]](), False
         # The provers that race with it share this. It is set once one of them has settled the node.
         self.over = asyncio.Event()
 
@@ -116,21 +115,15 @@ class Prover:
             if advisers or each is GiveUp
         ]
 
-    async def _watched(self, tool: Tool, arguments: Any) -> str | Done:
-        """Ends the conversation if a rival has won, or if it has stalled."""
-        if self.over.is_set():
-            return Done(None)
-        try:
-            result = await tool.run(arguments)
-        except Refused:
-            steps = self.lean.open_steps
-            if len(steps) <= PATIENCE or min(steps[-PATIENCE:]) < min(steps[:-PATIENCE], default=math.inf):
-                raise
-            self.stalled = True
-            return Done(None)
-        if isinstance(result, Done) and isinstance(result.value, str):
-            self.over.set()
-        return result
+    def _should_end(self) -> bool:
+        """Asked after each turn: whether a rival has won, or the conversation has stalled."""
+        self._turns += 1
+        if steps := self.lean.open_steps:
+            self._bests.append(min(steps))
+            steps.clear()
+        bests = self._bests
+        self.stalled = len(bests) > PATIENCE and min(bests[-PATIENCE:]) >= min(bests[:-PATIENCE])
+        return self.stalled or self.over.is_set()
 
     async def converse(
         self, model: Model, turns: int, hint: str = "", route: str = ""
@@ -142,13 +135,14 @@ class Prover:
             tools.append(Tool("submit_plan", SubmitPlan, Planner(self.agent).submit_plan))
         elif not self.nested:
             tools.append(Tool("delegate", Delegate, self.delegate))
-        lean.open_steps, self.stalled = [], False
-        return await self.agent.converse(
+        self._turns, self._bests, self.stalled = 0, [], False
+        result = await self.agent.converse(
             "prover",
             "prover",
-            [replace(tool, run=partial(self._watched, tool)) for tool in tools],
+            tools,
             turns,
             model=model,
+            until=self._should_end,
             skeleton=lean.checker.skeleton,
             hint=hint,
             route=route,
@@ -158,6 +152,9 @@ class Prover:
             direct=direct,
             allowed=turns,
         )
+        if isinstance(result, str):
+            self.over.set()
+        return result
 
     def rival(self) -> "Prover":
         """One that starts from the proved helpers alone, and races with it."""
@@ -171,7 +168,7 @@ class Prover:
         """When the first conversation stalls, the other turns go to a fresh one that thinks harder."""
         job = self.agent.job
         result = await self.converse(job.prover, job.turns)
-        turns, model = job.turns - len(self.lean.open_steps), job.prover.escalated()
+        turns, model = job.turns - self._turns, job.prover.escalated()
         if not self.stalled or job.rung == Rung.DIRECT or turns < 2:
             return result
         self.agent.link.note(

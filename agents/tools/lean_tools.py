@@ -87,8 +87,8 @@ class LeanTools(Library):
         # The last proof that was handed in and not accepted, here or by an earlier attempt.
         self.unfinished = job.brief.unfinished
         self._draft: Sketch | None = None
-        # The number of open steps after each such proof. One that does not check has more than any that does.
-        self.open_steps: list[float] = []
+        # The open holes and steps after each such proof. One that does not check has more steps than any that does.
+        self.open_steps: list[tuple[int, float]] = []
         self.findings: list[str] = []
 
     def tools(self, names: Collection[str] = tuple(ARGUMENTS)) -> list[Tool]:
@@ -165,7 +165,8 @@ class LeanTools(Library):
     async def _turned_down(self, draft: Sketch, hole: int) -> str:
         left = unfinished(self.checker.skeleton, draft, hole, self.unfinished)
         self._draft, self.unfinished = draft, left
-        self.open_steps.append(len(draft.gaps) or math.inf)
+        holes = len(self.checker.skeleton.holes) - len(self.kept.proofs)
+        self.open_steps.append((holes, len(draft.gaps) or math.inf))
         self.failures.append(f"{clip(left.text, 1500)}\n→ {clip(left.told, 1500)}")
         self.sketch = draft.candidate if draft.gaps else self.sketch
         for gap in (gap for gap in draft.gaps if gap.counterexample):
@@ -180,7 +181,7 @@ class LeanTools(Library):
             raise Refused(await self._turned_down(draft, hole))
         if not left:
             return Done(await self.deliver(draft.candidate))
-        self.kept, self._draft, self.unfinished, self.open_steps = draft.candidate, None, None, []
+        self.kept, self._draft, self.unfinished = draft.candidate, None, None
         return (
             f"Hole {hole + 1} is closed, and its helpers are kept. Still open: {', '.join(map(str, left))}."
         )

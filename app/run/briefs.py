@@ -11,7 +11,7 @@ from ...core.attempt import Rung
 from ...core.node import Node, Status
 from ...core.note import REVISION_REASONS, NoteKind
 from ...core.text import clip
-from ...lean.checker.requests import DescribeScope, PrintSignatures, SelectPremises
+from ...lean.checker.requests import CheckerClient, DescribeScope, PrintSignatures, SelectPremises
 from ...lean.project.names import unread_words
 from ...lean.project.snapshot import LISTED
 from ...lean.proving.automation import Lemmas
@@ -103,10 +103,9 @@ def _names_alike(statement: str, printed: str) -> bool:
     return not printed or re.split(r"\s|\.\{", printed)[0] in statement.split()
 
 
-async def _premises(project: Project, node: Node) -> tuple[str, ...]:
-    text = project.snapshot.origin(node.name).command.text
+async def _premises(ask: CheckerClient, text: str) -> tuple[str, ...]:
     with suppress(Failure):
-        reply = await project.client(node.name)(SelectPremises(text=text, count=PREMISES, seconds=30))
+        reply = await ask(SelectPremises(text=text, count=PREMISES, seconds=30))
         return tuple(clip(each, 400) for each in reply.signatures if each)
     return ()
 
@@ -116,7 +115,7 @@ def _examples(project: Project, situation: Situation, node: Node) -> tuple[str, 
     found = (
         other.text
         for other in _relevant(project, node)
-        if situation.status(other.name) == Status.PROVED and len(other.text) <= EXAMPLE_CHARACTERS
+        if other.name not in situation.standings.unproved and len(other.text) <= EXAMPLE_CHARACTERS
         if not (situation.by_agent(other.name) or situation.filled(other))
     )
     return tuple(islice(found, EXAMPLES))
@@ -135,9 +134,15 @@ async def brief(project: Project, situation: Situation, task: Task, banned: dict
         else [n for n in _relevant(project, node) if n.lean_name not in banned and n not in (*parents, *plan)]
     )
     shown = [*parents, *known[:KNOWN]]
-    ask = project.client(node.name)
-    scope = await ask(DescribeScope(tactics=USUAL_TACTICS))
     proves = task.rung in (Rung.DIRECT, Rung.PROVER, Rung.AGENT)
+    # The project can change while Lean is asked, so all else is read first.
+    examples, noted = (
+        _examples(project, situation, node) if proves else (),
+        notebook.notebook(project, situation, node),
+    )
+    ask, text = project.client(node.name), project.snapshot.origin(node.name).command.text
+    scope = await ask(DescribeScope(tactics=USUAL_TACTICS))
+    premises = await _premises(ask, text) if proves else ()
     reply = await ask(PrintSignatures(names=[n.lean_name for n in shown]))
     signatures = dict(zip((n.name for n in shown), reply.signatures, strict=True))
 
@@ -149,7 +154,7 @@ async def brief(project: Project, situation: Situation, task: Task, banned: dict
             text, printed
         ):
             text += f"\n-- Here it reads: {' '.join(printed.split())}"
-        status = "" if situation.status(other.name) == Status.PROVED else "not proved yet, and you may use it"
+        status = "not proved yet, and you may use it" * (other.name in situation.standings.unproved)
         return Item(other.name, clip(text, 2000), other.prose.partition("\n\nProof sketch:")[0], status)
 
     def planned(other: Node) -> Item:
@@ -191,7 +196,7 @@ async def brief(project: Project, situation: Situation, task: Task, banned: dict
         else []
     )
     sketches += [f"The blueprint's proof: {clip(node.sketch, 12_000)}"] if node.sketch else []
-    sketches += [f"The paper says: {text}"] if proves and (text := notebook.passage(project, node)) else []
+    sketches += [f"The paper says: {said}"] if proves and (said := notebook.passage(project, node)) else []
     hints = [note.text for other in plan or [node] for note in notes.of(other.name, NoteKind.HINT)]
     return Brief(
         node.name,
@@ -205,9 +210,9 @@ async def brief(project: Project, situation: Situation, task: Task, banned: dict
             if each not in scope.tactics
         ),
         prose=node.prose,
-        premises=await _premises(project, node) if proves else (),
-        examples=_examples(project, situation, node) if proves else (),
-        notebook=notebook.notebook(project, situation, node),
+        premises=premises,
+        examples=examples,
+        notebook=noted,
         unfinished=notebook.unfinished(project, node),
         definitions=tuple(definitions.values()),
         parents=tuple(map(stated, parents)),
@@ -244,6 +249,7 @@ async def job(
         else settings.automation_seconds
     )
     negation = "" if task.without else disproofs.negation(project.snapshot, node.name, unproved)
+    offered = lemmas(project, situation, node.name, agreed.banned)
     if task.rung.paid:
         told = await brief(project, situation, task, agreed.banned)
     else:
@@ -255,7 +261,7 @@ async def job(
         if task.rung != Rung.REFINER
         else project.snapshot.origin(node.name).skeleton,
         agreed,
-        lemmas(project, situation, node.name, agreed.banned),
+        offered,
         negation,
         unproved,
         max(seconds, 1),

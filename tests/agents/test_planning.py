@@ -208,7 +208,7 @@ def test_a_prover_asks_the_partner_and_the_informal_prover_and_delegates(project
     model.answer = Cast(
         planner=[plan(LEFT, RIGHT, uses=["left", "right"])],
         left=[
-            calls("check", proof="exact ⟨7, rfl⟩"),
+            calls("submit", proof="exact ⟨7, rfl⟩"),
             Reply([{"tool": "ask_partner", "input": {"question": q}} for q in ("Which root?", "Sure?")]),
             calls("informal_proof", claim="1522756 is a square."),
             calls("delegate", statement="theorem inner : ∃ r : Nat, r * r = 1522756", hint="Near 1234."),

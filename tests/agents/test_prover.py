@@ -1,3 +1,4 @@
+import json
 import sqlite3
 import threading
 
@@ -10,7 +11,9 @@ PROOF = "exact ⟨1234, rfl⟩"
 GIVE_UP = calls(
     "give_up", verdict="proof too hard", obstacle="I cannot find the square root of this number by hand."
 )
-NO_PLAN = calls("stop", reason="There is nothing to split here: it only takes the right witness.")
+NO_PLAN = calls(
+    "stop", reason="It takes square roots, and the library has no theory of them.", missing_prerequisite=True
+)
 QUICK = {"FORMALIZE_AUTOMATION_SECONDS": "0.3"}
 
 
@@ -19,45 +22,53 @@ def scripted(*replies):
     return lambda _: queue.pop(0)
 
 
-def test_a_failed_attempt_gets_leans_error_and_the_second_is_written_short(project, model):
-    project.write("A.lean", HARD)
+def test_a_failed_proof_comes_back_as_its_open_steps_and_is_amended_and_written_short(project, model):
+    head = "namespace N\nopen List\nstructure Root where\n  value : Nat\n  deriving Inhabited\nsection\nopen Nat\nend\n"
+    project.write("A.lean", head + HARD)
     model.answer = scripted(
-        calls("submit", proof="exact ⟨1233, rfl⟩"),
-        Reply(
-            [
-                {"tool": "goal", "input": {"tactics": "refine ⟨1234, ?_⟩"}},
-                {
-                    "tool": "try_tactics",
-                    "input": {"after": "refine ⟨1234, ?_⟩", "tactics": ["contradiction", "decide"]},
-                },
-                {"tool": "automate", "input": {"sketch": "refine ⟨1234, ?_⟩\nsorry"}},
-                {"tool": "lookup", "input": {"names": ["Nat.mul_comm", "Nat.no_such"]}},
-            ]
-        ),
         calls(
             "submit",
-            proof="by\n  have unused : 1 = 1 := rfl\n  refine ⟨1234, ?_⟩\n  first | contradiction | decide",
-            helpers="theorem needless : True := trivial",
+            proof="by\n  have unused : 1 = 1 := by contradiction\n  have r := root\n  exact r",
+            helpers="theorem root : ∃ n : Nat, n * n = 1522756 := by\n  apply Nat.mul_comn\n\ntheorem needless : True := trivial",
         ),
+        Reply(
+            [
+                {"tool": "lookup", "input": {"names": ["Nat.mul_comm", "Nat.no_such", "Root", "List.tail"]}},
+                {"tool": "amend", "input": {"changes": [{"old": "nowhere", "new": "rfl"}]}},
+                {"tool": "amend", "input": {"changes": [{"step": 1, "new": "refine ⟨1233, ?_⟩\ndecide"}]}},
+            ]
+        ),
+        calls("amend", changes=[{"old": "1233", "new": "1234"}]),
     )
     done = project.run("prove", "A.lean", "--json", **QUICK)
     first, second, third = model.requests
     assert "⊢ ∃ n, n * n = 1522756" in first.opening
+    assert "```lean\nnamespace N\nopen List\n```" in first.opening
+    assert "not available: ring, " in first.opening
+    assert len(json.dumps(first.body["tools"])) < 5000
     assert first.body["stream"]
     assert "cache_control" in first.body["system"][0]
     assert "cache_control" in third.body["messages"][-1]["content"][-1]
-    assert "1233 * 1233" in second.last
     for told in (
-        "⊢ 1234 * 1234 = 1522756",
-        "## decide\nIt closes the goal.",
-        "is closed by",
+        "but for 1 step",
+        "replaced `contradiction` by `rfl`",
+        "Step 1 in `root`: `apply Nat.mul_comn`",
+        "Nat.mul_comm (",
+    ):
+        assert told in second.last
+    for told in (
         "n * m = m * n",
         "unknown here",
+        "value : Nat\n  instances: Inhabited Root",
+        "[].tail = []",
+        "stands there 0 times",
+        "⊢ 1233 * 1233 = 1522756\nTests find this goal false",
     ):
         assert told in third.last
-    assert project.read("A.lean") == HARD.replace("sorry", "refine ⟨1234, ?_⟩\n  decide")
+    root = "theorem root : ∃ n : Nat, n * n = 1522756 := by\n  refine ⟨1234, ?_⟩\n  decide\n\n"
+    assert project.read("A.lean") == head + root + HARD.replace("sorry", "have r := root\n  exact r")
     assert done.json["spent_usd"] > 0
-    assert "1233" in project.run("show", "big", "--trace").out
+    assert "1233" in project.run("show", "N.big", "--trace").out
     project.run("prove")
     assert len(model.requests) == 3
 
@@ -114,10 +125,7 @@ def test_faults_of_the_api_and_of_the_reply_cost_no_attempt(project, model):
         says("thinking", stop="pause_turn"),
         Reply([], stop="schema_enforcement_failed"),
         Reply([{"tool": "submit", "input": {"proof": 3}}, {"tool": "shell", "input": {}}]),
-        calls(
-            "check",
-            proof="\n".join(f"have {'h' * 3000}{i} : True := sorry" for i in range(8)) + "\nsorry",
-        ),
+        calls("lookup", names=[f"{'h' * 3000}{i}" for i in range(8)]),
         says("", stop="model_context_window_exceeded"),
         Reply(status=400, error="prompt is too long"),
         calls("submit", proof=PROOF),
@@ -159,7 +167,7 @@ def test_the_budget_holds_with_eight_provers_and_a_later_run_resumes_for_free(pr
     )
 
     def wasteful(request):
-        reply = calls("check", proof="skip")
+        reply = calls("lookup", names=["Nat"])
         reply.usage = {
             "input_tokens": 900,
             "cache_read_input_tokens": 2000,

@@ -143,7 +143,7 @@ def test_doctor_tries_each_roles_model_and_says_what_is_wrong(project, model, co
     ):
         assert line in report
     assert KEY not in report
-    assert [request.body["max_tokens"] for request in model.requests] == [1024] * 5
+    assert [request.body["max_tokens"] for request in model.requests] == [1024] * 6
 
 
 async def test_doctor_keeps_to_the_budget(talk):

@@ -57,7 +57,7 @@ def test_a_lost_workers_node_is_finished_on_the_other(project, model, cluster):
 
     def answer(request):
         if request.turn == 0:
-            return calls("check", proof="exact ⟨1, rfl⟩")
+            return calls("submit", proof="exact ⟨1, rfl⟩")
         killed.wait()
         return calls("submit", proof="exact ⟨1234, rfl⟩")
 
@@ -96,7 +96,7 @@ def test_a_lost_scheduler_ends_the_run_and_its_conversation_is_kept(project, mod
     model.answer = lambda request: (
         killed.wait() and calls("submit", proof="exact ⟨1234, rfl⟩")
         if request.turn
-        else calls("check", proof="rfl")
+        else calls("submit", proof="rfl")
     )
     options = {"FORMALIZE_AUTOMATION_SECONDS": "0.3", "FORMALIZE_MODEL": "claude-sonnet-5-6"}
     process = project.start("prove", "--cluster", address, **options)

@@ -25,7 +25,7 @@ def test_a_killed_prover_and_checker_and_a_closed_terminal(project, model):
 
     def answer(request):
         if request.turn == 0:
-            return calls("check", proof="exact ⟨1, rfl⟩")
+            return calls("submit", proof="exact ⟨1, rfl⟩")
         proceed.wait()
         return calls("submit", proof="exact ⟨1234, rfl⟩")
 

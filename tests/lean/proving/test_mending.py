@@ -7,6 +7,9 @@ from formalize.lean.proving.splice import Candidate
 TEXT = """\
 opaque Hard : Nat → Prop
 
+@[deprecated Nat.succ_le_of_lt (since := "2026-01-01")]
+theorem old {a b : Nat} (h : a < b) : a + 1 ≤ b := h
+
 namespace N
   theorem t (a b : Nat) (h : a < b) (k : Hard a → Hard b) (w : Hard a) : Hard b ∧ a + 1 ≤ b := by
     sorry
@@ -42,7 +45,12 @@ async def test_each_kind_of_failing_step_is_mended_and_the_rest_stays(project, o
                 "exact ⟨k w, é _ _ h⟩",
             ),
             ("exact ⟨k w, h⟩", "theorem idle : Hard 0 := by\n  rfl", "exact ⟨k w, h⟩"),
-            ("exact ⟨(fun unused => k w) 0, h⟩", "", "exact ⟨(fun _unused => k w) 0, h⟩"),
+            ("exact ⟨k w, old h⟩", "", "exact ⟨k w, Nat.succ_le_of_lt h⟩"),
+            (
+                "refine ⟨k w, ?_⟩\nsimp only [Nat.succ_le_iff, Nat.mul_comm, h]",
+                "",
+                "refine ⟨k w, ?_⟩\nsimp only [Nat.succ_le_iff, h]",
+            ),
         ]:
             draft = await mending.mend(Candidate({0: given}, helpers), 0)
             assert draft.outcome.acceptable, (given, draft.outcome.errors, draft.outcome.warnings, draft.gaps)
@@ -56,11 +64,14 @@ async def test_each_kind_of_failing_step_is_mended_and_the_rest_stays(project, o
 async def test_what_cannot_be_mended_is_a_gap_with_its_error_its_goal_and_a_counterexample(project, opened):
     project.write("A.lean", TEXT)
     script = (
-        "have c := near a b h\nhave d : Hard 7 := by\n  rw [h]\n  exact w\nhave e : a ≤ b := by rfl"
-        + REST
+        "have c := near a b h\nhave d : Hard 7 := by\n  rw [h]\n  exact w\nhave e : a ≤ b := by rfl" + REST
     )
     async with opened("A.lean") as loaded:
-        draft = await (await mender(loaded)).mend(Candidate({0: script}, "theorem near (a b : Nat) (h : a < b) : b < a + 2 := by\n  omega"), 0, polished=False)
+        draft = await (await mender(loaded)).mend(
+            Candidate({0: script}, "theorem near (a b : Nat) (h : a < b) : b < a + 2 := by\n  omega"),
+            0,
+            polished=False,
+        )
     false, hard = draft.gaps
     assert (draft.step(false), false.counterexample) == ("omega", "a = 0, b = 2")
     assert (draft.step(hard), hard.counterexample) == ("rw [h]", "")

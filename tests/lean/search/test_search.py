@@ -188,7 +188,7 @@ async def test_a_dependencys_built_modules_are_searched_though_not_imported(proj
 def test_a_prover_searches_and_is_told_the_nearest_real_names(project, model):
     project.write("A.lean", "theorem big : ∃ n : Nat, n * n = 1522756 := by\n  sorry\n")
     tools = {
-        "check": {"proof": "have := Nat.mul_com\nsorry"},
+        "submit": {"proof": "exact Nat.mul_com"},
         "search": {"query": "Std.HashMap.size_insertt", "limit": 1},
         "propose_import": {"module": "Std.Data.HashMap.Lemmas", "reason": "for the size of a map"},
     }
