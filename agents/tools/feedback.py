@@ -58,6 +58,10 @@ def _line(text: str) -> str:
     return f"`{first[:100]}{' …' * bool(more or len(first) > 100)}`"
 
 
+def falsehood(gap: Gap, subject: str) -> str:
+    return f"Tests find {subject} false{f', at {gap.counterexample}' if gap.counterexample else ''}."
+
+
 def describe_sketch(draft: Sketch, stated: Sequence[str]) -> str:
     """`stated` has the goal of the hole, which the model has seen."""
     if not draft.gaps:
@@ -70,7 +74,7 @@ def describe_sketch(draft: Sketch, stated: Sequence[str]) -> str:
         where = f" in `{gap.site.owner.rpartition('.')[2]}`" if gap.piece == HELPERS else ""
         lines = [f"Step {number}{where}: {_line(draft.step(gap))}"]
         lines += [clip(_abridged(goal, earlier), 2500) for goal in gap.site.goals[:3]]
-        lines += [f"Tests find this goal false, at {gap.counterexample}."] * bool(gap.counterexample)
+        lines += [falsehood(gap, "this goal")] * (gap.counterexample is not None)
         lines += [f"Error: {_error(gap)}"] * bool(gap.error)
         lines += ["The steps after it in its block have not run."] * (gap.step != gap.span)
         parts.append("\n".join(lines))

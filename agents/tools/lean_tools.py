@@ -34,7 +34,7 @@ from .arguments import (
     Submit,
     TryTactics,
 )
-from .feedback import describe, unfinished
+from .feedback import describe, falsehood, unfinished
 from .library import Library, is_library_name, missing_name
 
 
@@ -169,9 +169,9 @@ class LeanTools(Library):
         self.open_steps.append((holes, len(draft.gaps) or math.inf))
         self.failures.append(f"{clip(left.text, 1500)}\n→ {clip(left.told, 1500)}")
         self.sketch = draft.candidate if draft.gaps else self.sketch
-        for gap in (gap for gap in draft.gaps if gap.counterexample):
+        for gap in (gap for gap in draft.gaps if gap.counterexample is not None):
             target = " ".join(gap.site.goals[0].rpartition("⊢")[2].split())
-            await self._find(f"Tests find the step `{clip(target, 300)}` false, at {gap.counterexample}.")
+            await self._find(falsehood(gap, f"the step `{clip(target, 300)}`"))
         return await self._with_names(f"Not accepted. {left.told}")
 
     async def _hand_in(self, candidate: Candidate, hole: int) -> str | Done:

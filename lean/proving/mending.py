@@ -45,12 +45,12 @@ class Mender:
     seconds: float
     nearest: Nearest | None = None
     # The goals that it has tried in vain, each with the values at which tests find it false, if any.
-    _futile: dict[tuple[str, ...], str] = field(default_factory=dict[tuple[str, ...], str])
+    _futile: dict[tuple[str, ...], str | None] = field(default_factory=dict[tuple[str, ...], str | None])
 
     async def _close(self, draft: Sketch, gap: Gap) -> str | None:
         if gap.site.goals in self._futile or gap.site.data:
             return None
-        self._futile[gap.site.goals] = ""
+        self._futile[gap.site.goals] = None
         checker, names = self.checker, await helpers.by_name(self.checker, draft.candidate.helpers)
         # An unproved helper only moves the gap, and a false one would hide it.
         proved = [name for name in names if name not in helpers.unproved(names)]
@@ -58,7 +58,7 @@ class Mender:
         with suppress(Failure, Undecided):
             tested = await checker.ask_of(draft.outcome.spliced, SampleGoal(hole=gap.ordinal), 2)
             if tested.counterexample is not None:
-                self._futile[gap.site.goals] = tested.counterexample or "any values"
+                self._futile[gap.site.goals] = tested.counterexample
                 return None
             seconds = self.seconds * PATIENCE
             if script := (
@@ -100,5 +100,5 @@ class Mender:
         if draft.outcome.closes and polished:
             candidate, outcome = await polish(self.checker, draft.candidate, checked=draft.outcome)
             return replace(draft, candidate=candidate, outcome=outcome)
-        gaps = tuple(replace(gap, counterexample=self._futile.get(gap.site.goals, "")) for gap in draft.gaps)
+        gaps = tuple(replace(gap, counterexample=self._futile.get(gap.site.goals)) for gap in draft.gaps)
         return replace(draft, gaps=gaps)

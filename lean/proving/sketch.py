@@ -35,7 +35,8 @@ class Gap:
     ordinal: int
     # Empty if its author left it open.
     error: str = ""
-    counterexample: str = ""
+    # The values at which tests find its goal false, if they do.
+    counterexample: str | None = None
 
 
 @dataclass(frozen=True)

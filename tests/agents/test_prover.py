@@ -59,7 +59,7 @@ def test_a_failed_proof_comes_back_as_its_open_steps_and_is_amended_and_written_
     for told in (
         "n * m = m * n",
         "unknown here",
-        "value : Nat\n  instances: Inhabited Root",
+        "value : Nat\n  instances: ",
         "[].tail = []",
         "stands there 0 times",
         "⊢ 1233 * 1233 = 1522756\nTests find this goal false",

@@ -74,7 +74,7 @@ async def test_what_cannot_be_mended_is_a_gap_with_its_error_its_goal_and_a_coun
         )
     false, hard = draft.gaps
     assert (draft.step(false), false.counterexample) == ("omega", "a = 0, b = 2")
-    assert (draft.step(hard), hard.counterexample) == ("rw [h]", "")
+    assert (draft.step(hard), hard.counterexample) == ("rw [h]", None)
     assert hard.site.goals[0].endswith("⊢ Hard 7")
     assert "rewrite" in hard.error.lower()
     assert "exact w" in draft.candidate.proofs[0]
