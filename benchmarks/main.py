@@ -17,6 +17,7 @@ BENCHMARKS = {
     **dict.fromkeys(("check", "long_file", "project", "modules", "provers", "growth", "memory"), "scale"),
     "problems": "problems",
     **dict.fromkeys(("mathematics", "library", "programs"), "mathematics"),
+    "with_model": "with_model",
     "queries": "search",
     "weights": "weights",
     "large_index": "large_index",
@@ -28,12 +29,13 @@ async def prepare() -> None:
     launcher = await Launcher.create(Path("/"), print)
     await launcher.prepare()
     os.environ["PATH"] = f"{launcher.toolchain.prefix / 'bin'}:{os.environ['PATH']}"
-    for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "OPENAI_"))]:
-        del os.environ[name]
 
 
 def measure(name: str, options: argparse.Namespace) -> None:
     asyncio.run(prepare())
+    for variable in list(os.environ) if name != "with_model" else ():
+        if variable.startswith(("ANTHROPIC_", "OPENAI_")):
+            del os.environ[variable]
     print(f"{name} (load {os.getloadavg()[0]:.1f})", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         work = getattr(import_module(BENCHMARKS[name]), name)(Path(scratch).resolve(), options)
@@ -61,6 +63,8 @@ def main() -> None:
     parser.add_argument("--judge", action="store_true", help="problems that the search was not developed on")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take only each Nth problem")
     parser.add_argument("--seconds", type=int, default=60, help="the time limit for each problem")
+    parser.add_argument("--model", help="for `with_model`, which spends money")
+    parser.add_argument("--budget", type=float, default=5, help="dollars for each of its problems")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the problems' copies")
     options = parser.parse_args()
     # A process for each, so that none inherits another's memory.

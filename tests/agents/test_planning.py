@@ -154,10 +154,7 @@ rcases Nat.lt_or_ge r 1236 with low | high
 
     def answer(request):
         if request.role == "prover" and subject(request) == "both" and "Parents" in request.opening:
-            return calls(
-                "submit",
-                proof=f"exact ⟨left, right 1525225 (by decide){' (by decide)' * ('1525226' in request.opening)}⟩",
-            )
+            return calls("submit", proof="refine ⟨left, ?_⟩\napply right 1525225\ndecide")
         return cast(request)
 
     model.answer = answer
@@ -165,7 +162,10 @@ rcases Nat.lt_or_ge r 1236 with low | high
     assert "right is refuted: false for n = 1525226" in done.err
     assert "`right`: refuted" in model.asked("refiner")[0].opening
     assert repaired in project.read("A.lean")
-    assert done.err.count("✓ proved both") == 2
+    # The new hypothesis leaves a goal in its proof, which Lean closes with no request.
+    assert done.err.count("✓ proved both (claude") == 2
+    assert sum("Parents" in each.opening for each in model.asked("prover")) == 1
+    assert "  apply right 1525225\n  decide\n  " in project.read("A.lean")
     assert done.err.count("✓ proved left") == 1
     # The target is tried from its parents' statements before they get any money.
     assert done.err.index("✓ proved both") < done.err.index("✓ proved left")

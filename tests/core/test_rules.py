@@ -114,12 +114,18 @@ def test_what_was_paid_for_is_not_tried_again_when_only_its_context_changes():
     hard = node("a", holes=HOLE, context_hash="old")
     history = [
         tried(rung, Outcome.FAILED, "a", "old", "why", rung == Rung.PROVER)
-        for rung in (Rung.AUTOMATION, Rung.PROVER)
+        for rung in (Rung.AUTOMATION, Rung.SEARCH, Rung.PROVER)
     ]
     assert mark(hard, history).status == Status.STUCK
     assert rungs_left(hard, history, True, True) == []
-    assert rungs_left(replace(hard, context_hash="new"), history, True, True) == [Rung.AUTOMATION]
-    assert rungs_left(replace(hard, goal_hash="other"), history, True, True) == [Rung.AUTOMATION, Rung.PROVER]
+    assert rungs_left(replace(hard, context_hash="new"), history, True, True) == [
+        Rung.AUTOMATION,
+        Rung.SEARCH,
+    ]
+    assert rungs_left(replace(hard, goal_hash="other"), history, True, True, searches=False) == [
+        Rung.AUTOMATION,
+        Rung.PROVER,
+    ]
 
 
 def paid_work(nodes, failed=(), skip=(), **fields):
@@ -137,6 +143,7 @@ def paid_work(nodes, failed=(), skip=(), **fields):
         authors,
         set(blueprint.nodes) - set(skip),
         has_model=True,
+        searches=False,
         **fields,
     )
     return [(task.rung, task.node, *task.without) for task in agenda(situation)]
@@ -235,5 +242,5 @@ def test_what_is_undecided_is_still_to_be_tried():
         tried(Rung.AUTOMATION, Outcome.FAILED, "a"),
         tried(Rung.PROVER, Outcome.UNDECIDED, "a", last=True),
     ]
-    assert rungs_left(hard, history, True, True) == [Rung.PROVER]
+    assert rungs_left(hard, history, True, True) == [Rung.PROVER, Rung.SEARCH]
     assert "undecided" in mark(hard, history).reason
