@@ -71,6 +71,14 @@ async def finish(
     return await polish(checker, found, 15 if long else 0, checked)
 
 
+async def _checked(checker: CandidateChecker, found: Candidate) -> tuple[Candidate, CheckResult]:
+    """The best layout nearly always works, and trying it first saves a check."""
+    best = replace(found, layouts=dict.fromkeys(found.proofs, 0))
+    if (outcome := await checker.check(best)).closes or outcome.undecided:
+        return best, outcome
+    return (safe := replace(found, layouts={})), await checker.check(safe)
+
+
 async def automate(checker: CandidateChecker, lemmas: Lemmas, seconds: float, note: Tracer) -> Candidate:
     """Proofs for as many holes as it can find in `seconds` each. They are polished and ready to write.
 
@@ -92,9 +100,10 @@ async def automate(checker: CandidateChecker, lemmas: Lemmas, seconds: float, no
                 if (script := reply.proof) is None:
                     note("note", f"No proof found for hole {hole + 1}.")
                     break
-                if (outcome := await checker.check(found.with_proof(hole, script))).closes:
+                trial, outcome = await _checked(checker, found.with_proof(hole, script))
+                if outcome.closes:
                     note("proof", script)
-                    found, checked = found.with_proof(hole, script), outcome
+                    found, checked = trial, outcome
                     break
                 note("error", f"{script}\n{outcome.errors[0] if outcome.errors else ''}")
                 refused.append(script)

@@ -128,7 +128,8 @@ class _Polisher:
                     break
 
     async def lay_out(self) -> None:
-        if await self.adopt(replace(self.candidate, layouts=dict.fromkeys(self.candidate.proofs, 0)), True):
+        best = replace(self.candidate, layouts=dict.fromkeys(self.candidate.proofs, 0))
+        if best == self.candidate or await self.adopt(best, True):
             return
         for hole, script in self.candidate.proofs.items():
             for layout in range(len(layouts(self.checker.skeleton, hole, script)) - 1):

@@ -18,7 +18,7 @@ from .splice import Candidate, column_of
 Nearest = Callable[[str], Awaitable[list[str]]]
 
 ROUNDS = 12
-UNKNOWN = re.compile(r"(?:[Uu]nknown (?:identifier|constant)|environment does not contain) [`']([^`\s]+)[`']")
+UNKNOWN = re.compile(r"(?:[Uu]nknown (?:identifier|constant)|Invalid field) [`']([^`\s]+)[`']")
 _STOP = re.compile(r"(?<![\w.'])stop(?: |\n *)")
 # Lean reports the goals that a block leaves at the word that opens it.
 _OPENER = re.compile(r"by\b|[·.|]|case\b|next\b|=>")

@@ -61,6 +61,6 @@ def premises (goal : MVarId) (count : Nat) : Auto.M (Array String) := do
     let isRelated (name : Name) := (env.find? name).any fun info => (Hammer.symbols env info.type).any fun symbol =>
       !Hammer.elementary.contains symbol && !isClass env symbol && !env.isProjectionFn symbol && v.has [symbol]
     let ranked := (← Hammer.ranked v true 80).filter fun name => !own name && isRelated name
-    ((← ranked.filterM fun name => return !(← Hammer.uses v name).isEmpty).extract 0 count).mapM (signature ·)
+    ((← ranked.filterM fun name => return (← Hammer.uses v name).any (· != .rewritesBack)).extract 0 count).mapM (signature ·)
 
 end Formalize.Surroundings

@@ -13,7 +13,7 @@ def solve (goal : MVarId) (theorems : Array ConstantInfo) : M (Option Script) :=
 /-- Runs a search at one goal of a hole. The request says what it may use. -/
 def atGoal (project : Project) (request : Json) (goal : Goal) (cancel : IO.CancelToken)
     (search : MVarId → Array ConstantInfo → M (Option α)) (neighbours : Array Neighbour := #[]) : IO (Option α) :=
-  goal.run fun id => withTheReader Core.Context ({ · with maxHeartbeats := 0 }) do
+  goal.run fun id => withTheReader Core.Context ({ · with maxHeartbeats := 0 }) <| withOptions (·.set ownName (userName (goal.context.parentDecl?.getD .anonymous))) do
     let context : Context := {
       project, cancel, neighbours, declaration := goal.context.parentDecl?
       avoided := nameSet (fieldD request "avoided" #[])

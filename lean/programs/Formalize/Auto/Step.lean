@@ -132,11 +132,14 @@ def closes (goal : MVarId) (tactic : String) (effort : Nat) : M Bool := do
   unless closed || (← expired) do modify fun s => { s with futile := s.futile.insert key }
   return closed
 
+/-- The option that holds the name of the declaration being proved. Inside it, each ending of that name means itself. -/
+def ownName := `formalize.declaration
+
 /-- The shortest name that means `name` here. -/
 def nameHere (name : Name) : MetaM String := do
   let short ← unresolveNameGlobal name
   let short := if isPrivateName short then userName short else short
-  let shadowed := (← getLCtx).findFromUserName? short.getRoot |>.isSome
+  let shadowed := ((← getLCtx).findFromUserName? short.getRoot).isSome || short.isSuffixOf ((← getOptions).get ownName .anonymous)
   return if shadowed then s!"_root_.{userName name}" else short.toString
 
 end Formalize.Auto

@@ -40,7 +40,8 @@ def programs : Array Rule := #[
   (advance `invariants 2 (invariants 4)).only (·.isFolded)] ++ (advance `invariants 0 (invariants 1)).favoured (·.isFolded) 4
 
 /-- Other theorems seldom help with a goal of plain arithmetic. -/
-def theorems : Array Rule := #[other `known 5 (known true), (other `combined 2 combined).only (!·.isPlain), (other `premises 2 (premises false)).only (!·.isPlain)]
+def theorems : Array Rule := #[other `known 5 (known true), other `consequences 3 consequences, (advance `descending 4 descending).only (fun v => v.isRoot && !v.isPlain),
+    (other `combined 2 combined).only (!·.isPlain), (other `premises 2 (premises false)).only (!·.isPlain)]
   ++ #[(other `known 1 (known false), 7), ({ other `analogy 1 analogy with verbatim := true }, 9), (other `unfolding 2 unfolding, 4), (other `premises 4 (premises true), 12),
     (other `library 9 library, 14)].flatMap fun (rule, otherwise) => rule.favoured (!·.isPlain) otherwise
 

@@ -1,5 +1,5 @@
 import Formalize.Hammer.Analogy
-import Formalize.Hammer.Normalise
+import Formalize.Hammer.Instances
 /-! Choosing theorems for a goal, from the project and the library: those that share its rare constants, and apply to it. -/
 namespace Formalize.Hammer
 open Lean Meta Auto
@@ -46,7 +46,7 @@ def ranked (v : View) (library : Bool) (count : Nat) : M (Array Name) := do
   let env ← getEnv
   let context ← read
   let cited ← cited
-  let own := ((← env.getLocalConstantInfos).map (·.toConstantInfo) ++ (cited.filter env.isImportedConst).filterMap env.find?).filterMap (premise? env)
+  let own := ((← env.getLocalConstantInfos).map (·.toConstantInfo) ++ (cited.toList.eraseDups.toArray.filter env.isImportedConst).filterMap env.find?).filterMap (premise? env)
   let index ← if library then importedIndex else pure (own.foldl Index.add {})
   let weight (symbol : Name) := ((index.premises.size + 30).toFloat / ((index.users.getD symbol #[]).size + 3).toFloat).log
   let target := symbols env v.target
@@ -82,6 +82,34 @@ def uses (v : View) (name : Name) : MetaM (Array Use) := do
       let type ← inferType x
       pure !type.getAppFn.isMVar <&&> isProp type <&&> v.facts.anyM (isDefEq type ·.type))]
   return (← tests.filterM (·.2)).map (·.1)
+
+/-- The theorems that a person would reach from a hypothesis with a dot, such as `hs.mem`. -/
+def consequences (v : View) : M (Array Offer) := do
+  let env ← getEnv
+  let subjects := v.facts.filterMap fun fact => (fact.type.getAppFn.constName?.filter fun head => !elementary.contains head && !env.isProjectionFn head).map (fact.name, ·)
+  if subjects.isEmpty then return #[]
+  let ranked := (← ranked v false 200) ++ (← if (← read).library then ranked v true 600 else pure #[])
+  let terms ← subjects.flatMapM fun (fact, head) => do
+    let own := ((ranked.map userName).filter (·.getPrefix == head)).map (s!"{fact}.{·.getString!}")
+    ((distinct own).extract 0 12).filterM fun term => return (← tentatively (step v.goal s!"have := @{term}" 500)).isSome
+  let mut offers := #[]
+  for count in ([4, 12].map (min terms.size)).eraseDups.filter (· > 0) do
+    let chosen := terms.extract 0 count
+    offers := offers ++ #[⟨count / 6, .close #[← simpWith "simp" chosen] 3000⟩]
+  return offers ++ (terms.extract 0 10).zipIdx.flatMap fun (term, place) =>
+    #[move s!"apply {term}" (place / 2) true, move s!"simp only [{term}]" (1 + place / 2), move s!"have {"h_" ++ (term.splitOn ".").getLast!} := @{term}" (2 + place)]
+
+/-- Goes over to the type that the goal's terms coerce to, of which more is known. -/
+def descending (v : View) : M (Array Offer) := do
+  if v.history.contains `descending then return #[]
+  let env ← getEnv
+  let coerces (e : Expr) : MetaM Bool := e.getAppArgs.anyM fun argument => return (← argument.getAppFn.constName?.bindM (getCoeFnInfo? ·)).isSome
+  let laws ← (← ranked v (← read).library 120).filterMapM fun name => forallTelescope (env.find? name).get!.type fun _ body => do
+    let some (left, right) := body.iff? | return none
+    let (first, second) := (← coerces left, ← coerces right)
+    unless first != second && (← uses v name).contains (if first then .rewritesBack else .rewrites) do return none
+    return s!"{if first then "← " else ""}{← nameHere name}"
+  return when (!laws.isEmpty) #[move s!"{Call.text ⟨"simp only", laws.extract 0 4⟩} at *\ntry push_cast at *"]
 
 def premises (library : Bool) (v : View) : M (Array Offer) := do
   if library && !(← read).library then return #[]
