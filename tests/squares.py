@@ -39,4 +39,4 @@ def in_process(model, monkeypatch):
     """Lets a supervisor in this process use the model. Returns its settings."""
     for name, value in model.environment.items():
         monkeypatch.setenv(name, value)
-    return {"automation_seconds": 0.3, "quiet_seconds": 0}
+    return {"automation_seconds": 0.3, "search_seconds": 0, "quiet_seconds": 0}

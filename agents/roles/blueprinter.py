@@ -12,7 +12,7 @@ from ..job import Result
 from ..loop import Agent, Arguments, Done, Tool, together
 from ..models.client import Rejected
 from ..protocol import OfferPaper, ReviewPaper
-from ..tools.library import Library
+from ..tools.library import LibraryTools
 from . import advisers
 from .planner import LemmaDraft, Planner
 
@@ -24,7 +24,7 @@ class Entry(LemmaDraft):
     """The label of the paper's statement that this is (for a PDF, its name and page). Empty for a step of your own."""
 
 
-class Gap(Arguments):
+class SourceGap(Arguments):
     node: str
     """The Lean name of the entry that it concerns."""
     explanation: str
@@ -44,7 +44,7 @@ class SubmitBlueprint(Arguments):
     """Definitions first, each after those that it uses. Then lemmas and targets."""
     targets: list[str]
     """The Lean names of the targets."""
-    gaps: list[Gap] = []
+    gaps: list[SourceGap] = []
     missing: list[Missing] = []
     """Targets that are left out because the library lacks a theory."""
 
@@ -88,7 +88,7 @@ class Blueprinter:
 
 async def write_blueprint(agent: Agent) -> Result:
     job = agent.job
-    tools = Library(agent.link, CandidateChecker(agent.link.call, job.skeleton, job.constraints)).tools()
+    tools = LibraryTools(agent.link, CandidateChecker(agent.link.call, job.skeleton, job.constraints)).tools()
     tools.append(Tool("submit_blueprint", SubmitBlueprint, Blueprinter(agent).submit))
     try:
         result = await agent.converse("blueprinter", "blueprinter", tools, TURNS)

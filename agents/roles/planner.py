@@ -17,7 +17,7 @@ from ..job import Result
 from ..loop import Agent, Arguments, Done, Tool, together
 from ..models.client import OutOfMoney, Rejected
 from ..protocol import KeepNote, OfferPlan, ProposeStatement, ReviewPlan
-from ..tools.library import Library, is_library_name, missing_name
+from ..tools.library import LibraryTools, is_library_name, missing_name
 from . import advisers
 
 TURNS = 16
@@ -102,7 +102,7 @@ class Stop(Arguments):
 class Planner:
     def __init__(self, agent: Agent) -> None:
         self.agent, self.link = agent, agent.link
-        self.library = Library(
+        self.library = LibraryTools(
             agent.link, CandidateChecker(agent.link.call, agent.job.skeleton, agent.job.constraints)
         )
         self._judged: set[tuple[str, str]] = set()

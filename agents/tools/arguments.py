@@ -55,7 +55,7 @@ class Submit(AtHole):
     """Tactics, as they would follow `by`. Automation tries each `sorry` in them."""
 
 
-class Change(Arguments):
+class Replacement(Arguments):
     step: int = 0
     """The number of an open step, which `new` replaces."""
     old: str = ""
@@ -66,7 +66,7 @@ class Change(Arguments):
 class Amend(Arguments):
     """Changes the last proof, and hands it in again."""
 
-    changes: list[Change] = []
+    changes: list[Replacement] = []
     helpers: str = ""
     """Further `theorem`s, or new versions under their old names."""
 

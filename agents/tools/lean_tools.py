@@ -26,7 +26,7 @@ from .arguments import (
     Amend,
     AtHole,
     Automate,
-    Change,
+    Replacement,
     Check,
     Disprove,
     Goal,
@@ -35,7 +35,7 @@ from .arguments import (
     TryTactics,
 )
 from .feedback import describe, falsehood, unfinished
-from .library import Library, is_library_name, missing_name
+from .library import LibraryTools, is_library_name, missing_name
 
 
 def _leaving_goals(*steps: str) -> str:
@@ -44,7 +44,7 @@ def _leaving_goals(*steps: str) -> str:
     )
 
 
-def _changed(draft: Sketch, changes: list[Change]) -> Candidate:
+def _changed(draft: Sketch, changes: list[Replacement]) -> Candidate:
     """Steps are replaced from the end, so that the others keep their places."""
     candidate = draft.candidate
     for number, new in sorted({each.step: each.new for each in changes if each.step}.items(), reverse=True):
@@ -71,7 +71,7 @@ def _changed(draft: Sketch, changes: list[Change]) -> Candidate:
     return candidate
 
 
-class LeanTools(Library):
+class LeanTools(LibraryTools):
     def __init__(
         self, link: Link, job: Job, checker: CandidateChecker, deliver: Callable[[Candidate], Awaitable[Any]]
     ) -> None:

@@ -39,7 +39,7 @@ def missing_name(name: str, nearest: list[str]) -> str:
     )
 
 
-class Library:
+class LibraryTools:
     def __init__(self, link: Link, checker: CandidateChecker) -> None:
         self.link, self.checker = link, checker
 

@@ -114,14 +114,14 @@ class ListSteps(CommandRequest[Steps]):
 
 
 @dataclass(frozen=True)
-class Scope:
+class InForce:
     # The `namespace`, `open`, `variable` and notation commands in force.
     commands: tuple[str, ...]
     tactics: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
-class DescribeScope(CommandRequest[Scope]):
+class DescribeScope(CommandRequest[InForce]):
     """Asks how text is read at the command, and which of some tactics exist there."""
 
     op = "scope"

@@ -75,6 +75,7 @@ async def test_a_coding_agent_works_through_the_gate(project):
 
 def test_a_command_serves_as_the_prover(project, config):
     project.write("A.lean", TEXT)
+    project.env["FORMALIZE_SEARCH_SECONDS"] = "0"
     (config / "agent.py").write_text(AGENT, encoding="utf-8")
     manual = (Path(__file__).parents[2] / "docs" / "other-tools.md").read_text(encoding="utf-8")
     codex = tomllib.loads(re.search(r'prover_command = \[\s*"codex".*?\n\]', manual, re.DOTALL)[0])
