@@ -26,11 +26,11 @@ from .arguments import (
     Amend,
     AtHole,
     Automate,
-    Replacement,
     Check,
     Disprove,
     Goal,
     ProposeImport,
+    Replacement,
     Submit,
     TryTactics,
 )

@@ -1,5 +1,7 @@
 """Mends a stored proof that no longer checks, or that came with a plan."""
 
+from contextlib import suppress
+
 from ...agents.job import Unfinished
 from ...agents.tools.feedback import unfinished
 from ...core.agenda import Situation, Task
@@ -8,6 +10,7 @@ from ...core.note import Note, NoteKind
 from ...lean.proving.candidates import CandidateChecker
 from ...lean.proving.mending import Mender
 from ...lean.proving.splice import Candidate
+from ...lean.runtime.program import Failure, Undecided
 from ..project.project import Project
 from ..revisions import fills
 from . import briefs
@@ -24,7 +27,9 @@ async def mended(
         return None
 
     async def nearest(name: str) -> list[str]:
-        return [each for each, _ in await nearest_names(project.workspace, project.snapshot, name, 3)]
+        with suppress(Failure, Undecided):
+            return [each for each, _ in await nearest_names(project.workspace, project.snapshot, name, 3)]
+        return []
 
     constraints, hole = briefs.constraints(project, situation, task), max(candidate.proofs)
     checker = CandidateChecker(project.client(task.node), skeleton, constraints)

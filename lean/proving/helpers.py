@@ -8,6 +8,9 @@ from ..checker.requests import ListSteps, Steps
 from .candidates import CandidateChecker
 from .splice import HELPERS
 
+# It goes before a failing step. The comment tells it from a variable of that name.
+STOP = "stop /-·-/"
+
 
 async def steps_of(checker: CandidateChecker, piece: int, text: str) -> Steps:
     """With spans in characters."""
@@ -35,7 +38,7 @@ def unproved(helpers: Mapping[str, str]) -> list[str]:
     """Those that have a hole, or that mention one that is unproved."""
     found: list[str] = []
     for name, text in helpers.items():
-        found += [name] * (not name or any(mentions(text, word) for word in ("sorry", "stop", *found)))
+        found += [name] * (not name or any(mentions(text, word) for word in ("sorry", STOP, *found)))
     return found
 
 

@@ -11,7 +11,7 @@ from ...core.patch import Edit, apply
 from ..checker.reports import Message, Site, Span
 from ..checker.requests import Steps
 from .candidates import CandidateChecker, CheckResult
-from .helpers import steps_of
+from .helpers import STOP, steps_of
 from .splice import Candidate, column_of
 
 # Gives real names that resemble an unknown one, and that can be used here.
@@ -19,7 +19,7 @@ Nearest = Callable[[str], Awaitable[list[str]]]
 
 ROUNDS = 12
 UNKNOWN = re.compile(r"(?:[Uu]nknown (?:identifier|constant)|Invalid field) [`']([^`\s]+)[`']")
-_STOP = re.compile(r"(?<![\w.'])stop(?: |\n *)")
+_STOP = re.compile(rf"{re.escape(STOP)}(?: |\n *)")
 # Lean reports the goals that a block leaves at the word that opens it.
 _OPENER = re.compile(r"by\b|[·.|]|case\b|next\b|=>")
 
@@ -92,9 +92,9 @@ def _cure(text: str, steps: Steps, span: Span, message: Message) -> tuple[Edit, 
         return Edit(first, block[place + 1][0], ""), (first, last)
     for term in steps.terms:
         if first <= term[0] <= start < term[1] and "\n" not in text[slice(*term)]:
-            return Edit(term[0], term[0], "by stop exact "), term
+            return Edit(term[0], term[0], f"by {STOP} exact "), term
     gap = f"\n{' ' * column_of(text, first)}" if "\n" in text[first:end] else " "
-    return Edit(first, first, f"stop{gap}"), (first, end)
+    return Edit(first, first, STOP + gap), (first, end)
 
 
 class _Sketcher:

@@ -45,6 +45,7 @@ async def test_each_kind_of_failing_step_is_mended_and_the_rest_stays(project, o
                 "exact ⟨k w, é _ _ h⟩",
             ),
             ("exact ⟨k w, h⟩", "theorem idle : Hard 0 := by\n  rfl", "exact ⟨k w, h⟩"),
+            ("have stop := k w\nexact ⟨stop , by rfl⟩", "", "have stop := k w\nexact ⟨stop , by exact h⟩"),
             ("exact ⟨k w, old h⟩", "", "exact ⟨k w, Nat.succ_le_of_lt h⟩"),
             (
                 "refine ⟨k w, ?_⟩\nsimp only [Nat.succ_le_iff, Nat.mul_comm, h]",

@@ -83,3 +83,45 @@ def test_a_neighbours_proof_is_transposed(project):
     )
     project.run("prove", "A.lean", "--model", "none", **PATIENT)
     assert "exact ⟨right, by decide⟩" in project.read("A.lean")
+
+
+def test_places_strings_and_bits(project):
+    project.write(
+        "A.lean",
+        """
+        def onto : List Char → List Char → List Char
+          | [], done => done
+          | c :: rest, done => onto rest (c :: done)
+        def mirror (s : String) : String := String.ofList (onto s.toList [])
+        def Mirrors (s t : String) : Prop := t.length = s.length ∧ t.toList = s.toList.reverse
+        theorem mirror_mirrors (s : String) : Mirrors s (mirror s) := by
+          sorry
+
+        def mask (key x : UInt16) : UInt16 := key.xor x
+        def Undoes (x y : UInt16) : Prop := y = x
+        theorem mask_mask (key x : UInt16) : Undoes x (mask key (mask key x)) := by
+          sorry
+
+        theorem below (a : Array Int) (i j : Nat) (bound : Int) (sorted : a.toList.Pairwise (· ≤ ·))
+            (hi : i ≤ j) (hj : j < a.size) (h : a[j]! < bound) : a[i]! < bound := by
+          sorry
+        """,
+    )
+    project.run("prove", "A.lean", "--model", "none", **PATIENT)
+    text = project.read("A.lean")
+    assert "generalize s.toList = " in text
+    assert "List.pairwise_iff_getElem.mp sorted i j" in text
+
+
+def test_a_theorem_whose_name_ends_like_the_holes_own_is_named_in_full(project):
+    project.write(
+        "A.lean",
+        """
+        opaque Good : Nat → Prop
+        theorem good (n : Nat) (h : Good 0 ∧ ∀ k, Good k → Good (k + 1)) : Good n := n.rec h.1 h.2
+        theorem N.good (n : Nat) (h : Good 0 ∧ ∀ k, Good k → Good (k + 1)) : Good (2 * n) := by
+          sorry
+        """,
+    )
+    project.run("prove", "A.lean", "--model", "none", **PATIENT)
+    assert "_root_.good" in project.read("A.lean")
