@@ -46,6 +46,25 @@ class _Polisher:
         edits = [(characters(text, e.span), characters(text, e.keep), e.needed) for e in reply.edits]
         return edits, [characters(text, span) for span in reply.searches]
 
+    def marked(self, piece: int, kind: str = "") -> list[Span]:
+        """Where the piece has warnings, or those of one kind."""
+        remarks = [each for each in self.outcome.remarks if kind in ("", each.kind)]
+        places = filter(None, (self.outcome.spliced.locate(self.candidate, each.span) for each in remarks))
+        return sorted({span for where, span in places if where == piece})
+
+    async def drop_unused_arguments(self, piece: int) -> None:
+        """All at once, since a check of a long proof takes seconds."""
+        text = self.text(piece)
+        for start, stop in reversed(self.marked(piece, "linter.unusedSimpArgs")):
+            before, after = text[:start], text[stop:]
+            text = (
+                before + after[1:].lstrip()
+                if after.startswith(",")
+                else before.rstrip().removesuffix(",") + after
+            )
+        if text != self.text(piece):
+            await self.improve(self.candidate.with_text(piece, text))
+
     async def shorten(self, piece: int, only_needed: bool) -> None:
         """Works from the end, so that what was tried in vain keeps its place."""
         tried: set[tuple[int, str, str]] = set()
@@ -53,10 +72,11 @@ class _Polisher:
         while changed:
             text, changed = self.text(piece), False
             edits, _ = await self.possible_edits(piece)
+            warned = self.marked(piece)
             for span, keep, needed in sorted(edits, key=lambda edit: (-edit[0][0], -edit[0][1])):
                 kept = textwrap.dedent(" " * column_of(text, keep[0]) + text[keep[0] : keep[1]])
                 key = span[0], text[span[0] : span[1]], kept
-                late = time.monotonic() > self.deadline and not self.outcome.warnings
+                late = time.monotonic() > self.deadline and not any(_is_near(span, each) for each in warned)
                 if key in tried or (not needed and (only_needed or late)):
                     continue
                 tried.add(key)
@@ -139,6 +159,11 @@ class _Polisher:
                     break
 
 
+def _is_near(edit: Span, warning: Span) -> bool:
+    """Whether the edit takes away what the warning marks, and little else."""
+    return edit[0] < warning[1] and warning[0] < edit[1] and edit[1] - edit[0] <= warning[1] - warning[0] + 40
+
+
 def _suggestions(message: str) -> list[str]:
     head, _, rest = message.partition(":")
     if not head.startswith("Try th"):
@@ -155,9 +180,9 @@ async def polish(
     seconds: float = SHORTENING_SECONDS,
     checked: CheckResult | None = None,
 ) -> tuple[Candidate, CheckResult]:
-    """The outcome says whether the result may be written. After `seconds`, only needed edits are made.
+    """The outcome says whether the result may be written. `checked` is the candidate's own, if the caller has it.
 
-    `checked` is the candidate's own result, if the caller has it.
+    After `seconds`, only the edits are made that are needed, or that a warning asks for.
     """
     outcome = checked or await checker.check(candidate)
     if not outcome.closes:
@@ -173,6 +198,7 @@ async def polish(
                 )
                 return candidate, replace(outcome, errors=(error,))
             await polisher.unchain(piece)
+            await polisher.drop_unused_arguments(piece)
             await polisher.shorten(piece, only_needed=False)
         await polisher.heed_warnings()
     except (Failure, Undecided) as error:

@@ -1,6 +1,7 @@
 from formalize.lean.proving.automation import Lemmas
 from formalize.lean.proving.candidates import CandidateChecker, Constraints
 from formalize.lean.proving.mending import Mender
+from formalize.lean.proving.polish import polish
 from formalize.lean.proving.splice import Candidate
 
 # Automation proves nothing of `Hard` but from the two axioms of the context.
@@ -80,3 +81,17 @@ async def test_what_cannot_be_mended_is_a_gap_with_its_error_its_goal_and_a_coun
     assert "rewrite" in hard.error.lower()
     assert "exact w" in draft.candidate.proofs[0]
     assert draft.mended == (("rfl", "omega"),)
+
+
+async def test_unused_arguments_go_in_a_few_checks_even_with_no_time_to_shorten(project, opened):
+    project.write("A.lean", TEXT)
+    idle = ", ".join(f"Nat.{word}_comm" for word in ("mul", "gcd", "lcm", "min", "max", "xor", "and", "or"))
+    script = "have _ := h\n" * 10 + f"refine ⟨k w, ?_⟩\nsimp only [{idle}, Nat.succ_le_iff, h, List.map_id]"
+    async with opened("A.lean") as loaded:
+        checker, checks = (await mender(loaded)).checker, []
+        check = checker.check
+        checker.check = lambda *arguments: checks.append(arguments) or check(*arguments)
+        candidate, outcome = await polish(checker, Candidate({0: script}), seconds=0)
+    assert outcome.acceptable
+    assert candidate.proofs[0].endswith("simp only [Nat.succ_le_iff, h]")
+    assert len(checks) <= 4
