@@ -24,6 +24,13 @@ from .module import Cache, Header
 _HEADER, _DEPENDENCIES = TypeAdapter(Header), TypeAdapter(tuple[Dependencies, str])
 
 
+def _is_readable(file: Path) -> bool:
+    with suppress(Problem):
+        read_text(file)
+        return True
+    return False
+
+
 class ModuleGraph:
     """The project as `scan` last found it."""
 
@@ -97,8 +104,11 @@ class ModuleGraph:
             file for file in files if (root / file).is_file() and not {"/", ".."} & set(Path(file).parts)
         }
         self.units = units(self.package, sorted({*self.location.files(), *named}))
+        # Lake never reads a file that no glob names and that nothing imports, so it may be one that cannot be read.
+        wanted = [u for u in self.units.values() if u.file in named or (whole and u.default)]
         await self._follow(
-            [u.name for u in self.units.values() if u.file in named or (whole and u.default)], unsaved or {}
+            [u.name for u in wanted if u.root or u.file in named or _is_readable(root / u.file)],
+            unsaved or {},
         )
         if not self.texts:
             raise Problem(f"There are no Lean files in {'the libraries of ' if settings else ''}{root}.")

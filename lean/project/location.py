@@ -43,6 +43,11 @@ class Location:
         if not start.is_dir():
             if start.suffix != ".lean" or not start.is_file():
                 raise Problem(f"{path} is not a Lean file: its name does not end in `.lean`.")
+            # A file in a linked folder belongs to the project through which it was named.
+            if path and not any(map(lakefile, start.parents)):
+                named = Path(os.path.normpath(path.absolute()))
+                if above := next(filter(lakefile, named.parents), None):
+                    return cls(above.resolve(), named.relative_to(above).as_posix())
             root = next((folder for folder in start.parents if lakefile(folder)), start.parent)
             return cls(root, start.relative_to(root).as_posix())
         for folder in (start, *start.parents):
@@ -56,19 +61,36 @@ class Location:
         return cls(start, named=True)
 
     def walk(self) -> Iterator[tuple[Path, list[str]]]:
-        """Each folder with its files, less what is hidden and other packages. Lone files have no subfolders."""
-        is_lake = self.is_lake
-        for folder, folders, names in os.walk(self.root):
+        """Each folder with its files, less what is hidden, built, or another package. Lone files have no subfolders.
+
+        A linked folder is followed if it may hold modules, and only its Lean files count.
+        """
+        settings = file.read_bytes() if (file := lakefile(self.root)) else None
+
+        def is_entered(folder: Path) -> bool:
+            if settings is None or folder.name[0] == "." or folder.name == "node_modules":
+                return False
+            if lakefile(folder) or (folder / "lib" / "lean").is_dir():
+                return False
+            if not folder.is_symlink():
+                return True
+            named = (
+                folder.name[0].isupper()
+                or folder.with_suffix(".lean").exists()
+                or os.fsencode(folder.name) in settings
+            )
+            return named and not any(
+                above.resolve().is_relative_to(folder.resolve()) for above in folder.parents
+            )
+
+        for folder, folders, names in os.walk(self.root, followlinks=True):
             here = Path(folder)
-            folders[:] = [
-                name
-                for name in sorted(folders)
-                if is_lake
-                and not name.startswith(".")
-                and name != "node_modules"
-                and not lakefile(here / name)
-            ]
-            yield here, [name for name in sorted(names) if name[0] != "." and (here / name).is_file()]
+            folders[:] = [name for name in sorted(folders) if is_entered(here / name)]
+            ending = "" if here.resolve().is_relative_to(self.root) else ".lean"
+            yield (
+                here,
+                [n for n in sorted(names) if n[0] != "." and n.endswith(ending) and (here / n).is_file()],
+            )
 
     def files(self) -> list[str]:
         found: list[str] = []
