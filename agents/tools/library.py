@@ -34,7 +34,7 @@ def is_library_name(word: str) -> bool:
 
 
 def missing_name(name: str, nearest: list[str]) -> str:
-    return f"`{name}` does not exist" + (
+    return f"`{name}` is not available" + (
         f"; there is {', '.join(f'`{each}`' for each in nearest)}." if nearest else "."
     )
 

@@ -42,7 +42,7 @@ def test_a_first_attempt_plans_with_proofs_and_only_the_faulty_one_gets_a_prover
         "## The last proof\n\n```lean\nrefine ⟨1236, ?_⟩\ndecide\n```\nIt checks but for 1 step."
         in prover.opening
     )
-    assert "`Nat.mul_self_sqrt_eq` does not exist" in prover.opening
+    assert "`Nat.mul_self_sqrt_eq` is not available" in prover.opening
     assert "mul_self_sqrt_eq" not in project.read("A.lean")
     assert "theorem left : IsSq 1522756 := by\n  refine ⟨1234, ?_⟩\n  rfl\n" in project.read("A.lean")
     assert done.nodes["left"]["author"] == "planner"
