@@ -224,6 +224,11 @@ class Supervisor:
     def _outdated(self, each: Running) -> bool:
         if self.project.history[each.attempt.id].outcome != Outcome.RUNNING or each.task.rung == Rung.PARTNER:
             return False
+        # A search and a model race, and the first result ends the race even if its write is held.
+        for held in self.editor.proposals.waiting:
+            if held.is_write and held.node == each.task.node and held.attempt:
+                if each.task.races or self.project.history[held.attempt].rung == Rung.SEARCH:
+                    return True
         node = self.project.blueprint.nodes.get(each.task.node)
         return node is None or node.goal_hash != each.goal.goal_hash or bool(node.errors)
 

@@ -94,10 +94,11 @@ def test_the_free_search_runs_beside_the_model_and_when_the_money_is_gone(projec
     project.write("B.lean", "theorem bigger : ∃ n : Nat, n * n = 1525225 := by\n  sorry\n")
 
     def slow(_):
-        until(lambda: "sorry" not in project.read("B.lean"))
-        return calls("submit", proof="sorry")
+        until(lambda: project.status().json["proposals"])
+        return calls("lookup", names=["Nat"])
 
     model.answer = slow
-    done = project.run("prove", "B.lean", FORMALIZE_SEARCH_SECONDS="20", FORMALIZE_CHECKERS="2", **QUICK)
-    assert "✓ proved bigger (automation)" in done.err
+    racing = {"FORMALIZE_SEARCH_SECONDS": "20", "FORMALIZE_CHECKERS": "2", "FORMALIZE_REVIEW": "true"}
+    done = project.run("prove", "B.lean", "--json", code=1, **racing, **QUICK)
+    assert [each["node"] for each in done.json["proposals"]] == ["bigger"]
     assert len(model.requests) <= 1

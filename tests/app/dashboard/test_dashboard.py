@@ -19,7 +19,6 @@ theorem halved (n : Nat) : n / 2 < n := by
 """
 # Automation finds no such witness.
 BOTH = "theorem both : IsSq 1522756 ∧ IsSq 1525225 := by\n  sorry\n"
-SHORT = {"FORMALIZE_AUTOMATION_SECONDS": "0.5", "FORMALIZE_SEARCH_SECONDS": "0.5"}
 
 
 async def test_false_lemmas_get_hypotheses_and_undo_survives_a_restart(project, monkeypatch):
@@ -160,7 +159,11 @@ async def test_a_running_prover_is_hinted_cancelled_retried_and_its_proof_review
 ):
     text = SQUARE + "theorem big : IsSq 1522756 := by\n  sorry\n"
     project.write("A.lean", text)
-    project.env |= SHORT | {"FORMALIZE_DIRECT_TURNS": "1000", "FORMALIZE_NODE_BUDGET": "100"}
+    project.env |= {
+        "FORMALIZE_AUTOMATION_SECONDS": "0.5",
+        "FORMALIZE_DIRECT_TURNS": "1000",
+        "FORMALIZE_NODE_BUDGET": "100",
+    }
     hinted, numbers = threading.Event(), itertools.count()
 
     def answer(request):
