@@ -13,6 +13,8 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from mathlib import on_mathlib
 from problems import formalize
 
+from formalize.core.text import dollars
+
 
 def attempt(problem: Path, folder: Path, options: argparse.Namespace) -> Counter[str]:
     """It counts as proved only if `prove` exits with 0, which takes a passing audit."""
@@ -30,7 +32,7 @@ def attempt(problem: Path, folder: Path, options: argparse.Namespace) -> Counter
 
 
 def _cost(sums: Counter[str]) -> str:
-    return f"${sums['usd']:.2f}, {sums['tokens']:,} tokens, {sums['requests']} requests"
+    return f"{dollars(sums['usd'])}, {sums['tokens']:,} tokens, {sums['requests']} requests"
 
 
 def with_model(scratch: Path, options: argparse.Namespace) -> Iterator[str]:
@@ -45,6 +47,6 @@ def with_model(scratch: Path, options: argparse.Namespace) -> Iterator[str]:
                 result := attempt(file, (options.keep or scratch) / folder.name / file.stem, options)
             )
             yield f"{file.name:32} {'proved' if result['proved'] else 'unsolved':9} {_cost(result)}"
-        each = f", ${total['usd'] / total['proved']:.2f} a proof" if total["proved"] else ""
+        each = f", {dollars(total['usd'] / total['proved'])} a proof" if total["proved"] else ""
         proved = f"{total['proved']} of {len(files)} proved, {total['free']} with no request"
         yield f"{folder.name}: {proved}; {_cost(total)}{each}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
@@ -173,6 +174,15 @@ class Attempt:
     def refiled(self, goal_hash: str, context_hash: str) -> Attempt:
         """It was filed under the hashes of an earlier store format."""
         return replace(self, goal_hash=goal_hash, context_hash=context_hash)
+
+
+def foremost(attempts: Sequence[Attempt]) -> Attempt:
+    """The newest, unless that is a search which ran beside a model's attempt and has not beaten it."""
+    newest = attempts[-1]
+    if newest.rung != Rung.SEARCH or newest.found:
+        return newest
+    beside = (e for e in reversed(attempts) if e.rung.paid and (e.ended is None or e.ended > newest.started))
+    return next(beside, newest)
 
 
 @dataclass(frozen=True)

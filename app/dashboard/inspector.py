@@ -3,7 +3,7 @@
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
-from ...core.attempt import Attempt
+from ...core.attempt import Attempt, foremost
 from . import detail
 from .frame import frame_of
 from .neighbourhood import diagram
@@ -56,7 +56,7 @@ class Inspector(Container):
             record = detail.NodeRecord.read(feed, name)
             self._attempts = record.attempts
             current = [each for each in record.attempts if not record.is_outdated(each)] or record.attempts
-            self._newest = current[-1].id if current else None
+            self._newest = foremost(current).id if current else None
             if self._drawn != (drawn := (record.state, feed.changes, colours, wide)):
                 self._drawn, lines = drawn, detail.page(record, colours)
                 if wide:

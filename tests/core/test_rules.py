@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from formalize.core import patch
 from formalize.core.agenda import Memory, Situation, agenda
-from formalize.core.attempt import Attempt, Outcome, Rung
+from formalize.core.attempt import Attempt, Outcome, Rung, foremost
 from formalize.core.blueprint import Blueprint, resolve
 from formalize.core.budget import SHORTEST_REPLY, Quote
 from formalize.core.errors import Problem, Refused
@@ -244,3 +244,10 @@ def test_what_is_undecided_is_still_to_be_tried():
     ]
     assert rungs_left(hard, history, True, True) == [Rung.PROVER, Rung.SEARCH]
     assert "undecided" in mark(hard, history).reason
+
+
+def test_a_search_beside_a_model_is_in_front_only_once_it_has_won():
+    model, search = Attempt("a", Rung.DIRECT, "a", started=1), Attempt("a", Rung.SEARCH, "a", started=2)
+    assert foremost([model, search]) is model
+    assert foremost([replace(model, ended=1.5), search]) is search
+    assert foremost([model, won := replace(search, found="proof")]) is won
