@@ -12,6 +12,7 @@ from ...core.node import Node, Status
 from ...core.note import REVISION_REASONS, NoteKind
 from ...core.text import clip
 from ...lean.checker.requests import CheckerClient, DescribeScope, PrintSignatures, SelectPremises
+from ...lean.project.module import Source
 from ...lean.project.names import unread_words
 from ...lean.project.snapshot import LISTED
 from ...lean.proving.automation import Lemmas
@@ -32,6 +33,9 @@ USUAL_TACTICS = (
     "linear_combination h", "interval_cases n", "fin_cases h", "push Not", "by_contra!", "use 0", "aesop", "tauto",
     "abel", "group", "bound", "zify", "qify", "fun_prop", "continuity", "order",
 )  # fmt: skip
+_NOTATION = re.compile(
+    r'^(?:scoped\S* )?(?:notation|infix|prefix|postfix)[^"\n]*"([^"\n]+)".*(?:\n  .*)*', re.MULTILINE
+)
 _BINDER = re.compile(r"[({⦃]([^():{}]+) :")
 
 
@@ -96,6 +100,13 @@ def lemmas(project: Project, situation: Situation, name: str, banned: dict[str, 
             other.lean_name for other in unproved if other.kind == "theorem" and other.lean_name not in own
         ),
     )
+
+
+def _notation(source: Source, shown: list[Node]) -> list[str]:
+    """The notation of the project's other modules that the nodes use. It only goes into a prompt."""
+    used = " ".join(node.text for node in shown)
+    found = (line for module in source.visible.values() for line in _NOTATION.finditer(module.source.text))
+    return [line[0] for line in found if line[1].strip() in used][:40]
 
 
 def _names_alike(statement: str, printed: str) -> bool:
@@ -203,7 +214,7 @@ async def brief(project: Project, situation: Situation, task: Task, banned: dict
         lean=project.workspace.launcher.toolchain.version,
         imports=tuple(dict.fromkeys(source.header.imports)),
         mathlib=any(name.startswith("Mathlib") for name in imports),
-        scope=scope.commands,
+        scope=(*_notation(source, [node, *parents, *reached]), *scope.commands),
         lacking=tuple(
             each.removesuffix(" h").removesuffix(" n").removesuffix(" 0")
             for each in USUAL_TACTICS

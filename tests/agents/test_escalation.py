@@ -102,3 +102,19 @@ def test_the_free_search_runs_beside_the_model_and_when_the_money_is_gone(projec
     done = project.run("prove", "B.lean", "--json", code=1, **racing, **QUICK)
     assert [each["node"] for each in done.json["proposals"]] == ["bigger"]
     assert len(model.requests) <= 1
+
+
+def test_a_prover_sees_the_notation_the_variables_and_its_neighbours_as_they_are_written(project, model):
+    defined = (
+        'def IsSq (n : Nat) : Prop := ∃ r, r * r = n\nprefix:max "□" => IsSq\ninfixl:65 " ⊹ " => Nat.add\n'
+    )
+    near = "theorem small : □(4 : Nat) := ⟨2, rfl⟩"
+    project.lake(
+        A=defined, B=f"import P.A\nvariable (k : Nat)\n{near}\ntheorem big : □1522756 := by\n  sorry\n"
+    )
+    model.answer = lambda _: calls("submit", proof="exact ⟨1234, rfl⟩")
+    project.run("prove", **QUICK)
+    (request,) = model.requests
+    assert '```lean\nprefix:max "□" => IsSq\nvariable (k : Nat)\n```' in request.opening
+    assert "theorem small : □(4 : Nat)\n```" in request.opening
+    assert f"## Proofs nearby\n\n```lean\n{near}" in request.opening
