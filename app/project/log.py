@@ -59,7 +59,9 @@ def logging_to(folder: Path, settings: Settings) -> Generator[None]:
 
 class _IntoLog(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        log.handle(record)
+        # A traceback in the log means a fault of ours, and a library's retries are none.
+        cause = repr(record.exc_info[1]) if record.exc_info else ""
+        log.log(record.levelno, "%s: %s %s", record.name, record.getMessage().partition("\n")[0], cause)
 
 
 def take_over(*libraries: str) -> None:

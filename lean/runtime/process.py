@@ -89,3 +89,5 @@ class Child:
     async def close(self) -> None:
         self.kill()
         await self.process.wait()
+        # Its pipes can outlive it by a moment, and asyncio has no public way to close them before the loop ends.
+        vars(self.process)["_transport"].close()
