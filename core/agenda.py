@@ -1,6 +1,6 @@
 """Which work to start next, over the whole blueprint."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -71,6 +71,11 @@ class Situation:
         for name in found:
             found += [p for p in self.blueprint.parents(name) if self.by_agent(p) and p not in found]
         return found
+
+    def above(self, names: Iterable[str]) -> set[str]:
+        """The nodes, and their users as far up as the first that a person wrote."""
+        users = self.blueprint.users
+        return self.blueprint.reached(names, lambda name: users(name) if self.by_agent(name) else ())
 
     @cached_property
     def ladders(self) -> Mapping[str, list[Rung]]:
@@ -220,8 +225,7 @@ def _aftermath(situation: Situation) -> list[Task]:
     def moving(name: str) -> bool:
         return name in taken or name in situation.raced or bool(_next_rung(situation, name))
 
-    above = blueprint.reached(spent, lambda name: blueprint.users(name) if situation.by_agent(name) else ())
-    for root in blueprint.ordered(above) if situation.has_model else ():
+    for root in blueprint.ordered(situation.above(spent)) if situation.has_model else ():
         if root.name in scope and not situation.by_agent(root.name):
             if task := _refinement(situation, root.name, moving):
                 tasks.append(task)

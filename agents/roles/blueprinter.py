@@ -7,12 +7,10 @@ from pydantic import Field
 from ...core.attempt import Outcome
 from ...core.errors import Refused
 from ...core.plan import MAX_LEMMAS, Draft, PaperDraft, StatedTarget
-from ...lean.proving.candidates import CandidateChecker
 from ..job import Result
 from ..loop import Agent, Arguments, Done, Tool, together
 from ..models.client import Rejected
 from ..protocol import OfferPaper, ReviewPaper
-from ..tools.library import LibraryTools
 from . import advisers
 from .planner import LemmaDraft, Planner
 
@@ -51,7 +49,7 @@ class SubmitBlueprint(Arguments):
 
 class Blueprinter:
     def __init__(self, agent: Agent) -> None:
-        self.agent, self._planner = agent, Planner(agent)
+        self.agent, self.planner = agent, Planner(agent)
         # What the reviewer has passed, with the back-translation that it saw.
         self._clean: dict[StatedTarget, str] = {}
 
@@ -79,7 +77,7 @@ class Blueprinter:
         targets = await link.call(ReviewPaper(draft))
         defects = [*filter(None, await together(*map(self.reviewed, targets)))]
         reviewed = "\n".join(target.lean + target.definitions for target in targets)
-        defects += await self._planner.unfaithful(lemmas, reviewed)
+        defects += await self.planner.unfaithful(lemmas, reviewed)
         if defects:
             raise Refused("\n\n".join([*defects, "Mend these, and hand in the whole blueprint again."]))
         readings = {target.name: self._clean[target] for target in targets}
@@ -87,9 +85,11 @@ class Blueprinter:
 
 
 async def write_blueprint(agent: Agent) -> Result:
-    job = agent.job
-    tools = LibraryTools(agent.link, CandidateChecker(agent.link.call, job.skeleton, job.constraints)).tools()
-    tools.append(Tool("submit_blueprint", SubmitBlueprint, Blueprinter(agent).submit))
+    blueprinter = Blueprinter(agent)
+    tools = [
+        *blueprinter.planner.library.tools(),
+        Tool("submit_blueprint", SubmitBlueprint, blueprinter.submit),
+    ]
     try:
         result = await agent.converse("blueprinter", "blueprinter", tools, TURNS)
     except Rejected as error:

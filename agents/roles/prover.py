@@ -157,7 +157,7 @@ class Prover:
         return result
 
     def rival(self) -> "Prover":
-        """One that starts from the proved helpers alone, and races with it."""
+        """One that races with it. It has the closed holes and the findings, and not the last proof."""
         lean = self.lean
         other = Prover(self.agent, LeanTools(lean.link, lean.job, lean.checker, lean.deliver))
         other.lean.kept, other.lean.unfinished, other.over = lean.kept, None, self.over

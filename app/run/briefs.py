@@ -39,7 +39,7 @@ _NOTATION = re.compile(
 _BINDER = re.compile(r"[({⦃]([^():{}]+) :")
 
 
-def _unproved(project: Project, situation: Situation, name: str) -> list[Node]:
+def unproved_in_sight(project: Project, situation: Situation, name: str) -> list[Node]:
     """Of the nodes that its proof or its disproof can see."""
     return project.blueprint.ordered(
         situation.standings.unproved.intersection(project.snapshot.within_sight(name))
@@ -88,8 +88,7 @@ def _relevant(project: Project, node: Node) -> list[Node]:
     return list(theorems.values())
 
 
-def lemmas(project: Project, situation: Situation, name: str, banned: dict[str, str]) -> Lemmas:
-    node, unproved = project.blueprint[name], _unproved(project, situation, name)
+def lemmas(project: Project, node: Node, banned: dict[str, str], unproved: list[Node]) -> Lemmas:
     usable = [other for other in _relevant(project, node) if other.lean_name not in banned]
     pending = {other.name for other in unproved}
     own = {node.lean_name, *node.uses}
@@ -121,11 +120,11 @@ async def _premises(ask: CheckerClient, text: str) -> tuple[str, ...]:
     return ()
 
 
-def _examples(project: Project, situation: Situation, node: Node) -> tuple[str, ...]:
+def _examples(situation: Situation, relevant: list[Node]) -> tuple[str, ...]:
     """A person's short proofs on the same subject show the project's habits."""
     found = (
         other.text
-        for other in _relevant(project, node)
+        for other in relevant
         if other.name not in situation.standings.unproved and len(other.text) <= EXAMPLE_CHARACTERS
         if not (situation.by_agent(other.name) or situation.filled(other))
     )
@@ -139,18 +138,13 @@ async def brief(project: Project, situation: Situation, task: Task, banned: dict
     parents = [blueprint[name] for name in blueprint.parents(node.name) if blueprint[name].kind == "theorem"]
     parents = [parent for parent in parents if parent.name not in task.without]
     alone = task.rung in (Rung.PROVER, Rung.AGENT, Rung.PARTNER) and situation.by_agent(node.name)
-    known = (
-        []
-        if alone
-        else [n for n in _relevant(project, node) if n.lean_name not in banned and n not in (*parents, *plan)]
-    )
+    relevant = _relevant(project, node)
+    known = [] if alone else [n for n in relevant if n.lean_name not in banned and n not in (*parents, *plan)]
     shown = [*parents, *known[:KNOWN]]
     proves = task.rung in (Rung.DIRECT, Rung.PROVER, Rung.AGENT)
-    # The project can change while Lean is asked, so all else is read first.
-    examples, noted = (
-        _examples(project, situation, node) if proves else (),
-        notebook.notebook(project, situation, node),
-    )
+    # These two read the situation, which may lack a node that is written while Lean is asked.
+    examples = _examples(situation, relevant) if proves else ()
+    noted = notebook.notebook(project, situation, node)
     ask, text = project.client(node.name), project.snapshot.origin(node.name).command.text
     scope = await ask(DescribeScope(tactics=USUAL_TACTICS))
     premises = await _premises(ask, text) if proves else ()
@@ -252,7 +246,7 @@ async def job(
     project: Project, situation: Situation, task: Task, models: dict[str, Model], seconds_left: float
 ) -> Job:
     settings, node = project.settings, project.blueprint[task.node]
-    agreed, pending = constraints(project, situation, task), _unproved(project, situation, node.name)
+    agreed, pending = constraints(project, situation, task), unproved_in_sight(project, situation, node.name)
     unproved = {other.lean_name: disproofs.UNPROVED for other in pending}
     seconds = (
         min(settings.search_seconds, seconds_left - 3)
@@ -260,7 +254,7 @@ async def job(
         else settings.automation_seconds
     )
     negation = "" if task.without else disproofs.negation(project.snapshot, node.name, unproved)
-    offered = lemmas(project, situation, node.name, agreed.banned)
+    offered = lemmas(project, node, agreed.banned, pending)
     if task.rung.paid:
         told = await brief(project, situation, task, agreed.banned)
     else:

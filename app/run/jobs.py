@@ -125,11 +125,11 @@ class Jobs:
                 return Result(
                     Outcome.ANSWERED, f"a stored {'plan' if earlier.plans else 'proof'} still checks"
                 )
-        for earlier in [each for place, each in enumerate(proofs) if not (place and proofs[each].layouts)][
-            ::-1
-        ]:
+        # Mending takes time, so of those that were just refused only the likeliest gets it.
+        mendable = [each for place, each in enumerate(proofs) if place == 0 or not proofs[each].layouts]
+        for earlier in reversed(mendable):
             goal = self._require_current(situation, task)
-            if candidate := await mended(self._project, situation, task, proofs[earlier]):
+            if candidate := await mended(self._project, situation, goal, proofs[earlier], constraints):
                 with suppress(Refused):
                     await self._owners.writer.proof(earlier, goal, candidate, constraints)
                     return Result(Outcome.ANSWERED, "a stored proof checks, once Lean has mended it")

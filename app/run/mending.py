@@ -4,10 +4,11 @@ from contextlib import suppress
 
 from ...agents.job import Unfinished
 from ...agents.tools.feedback import unfinished
-from ...core.agenda import Situation, Task
+from ...core.agenda import Situation
 from ...core.calls import adapter
+from ...core.node import Node
 from ...core.note import Note, NoteKind
-from ...lean.proving.candidates import CandidateChecker
+from ...lean.proving.candidates import CandidateChecker, Constraints
 from ...lean.proving.mending import Mender
 from ...lean.proving.splice import Candidate
 from ...lean.runtime.program import Failure, Undecided
@@ -17,12 +18,12 @@ from . import briefs
 
 
 async def mended(
-    project: Project, situation: Situation, task: Task, candidate: Candidate
+    project: Project, situation: Situation, goal: Node, candidate: Candidate, constraints: Constraints
 ) -> Candidate | None:
     """If it cannot be mended whole, what is left of it is kept for whoever is asked next."""
     from ...lean.search import nearest_names
 
-    skeleton = await fills.skeleton_of(project, task.node)
+    skeleton = await fills.skeleton_of(project, goal.name)
     if not candidate.proofs or max(candidate.proofs) >= len(skeleton.holes):
         return None
 
@@ -31,12 +32,14 @@ async def mended(
             return [each for each, _ in await nearest_names(project.workspace, project.snapshot, name, 3)]
         return []
 
-    constraints, hole = briefs.constraints(project, situation, task), max(candidate.proofs)
-    checker = CandidateChecker(project.client(task.node), skeleton, constraints)
-    lemmas = briefs.lemmas(project, situation, task.node, constraints.banned)
+    hole = max(candidate.proofs)
+    checker = CandidateChecker(project.client(goal.name), skeleton, constraints)
+    lemmas = briefs.lemmas(
+        project, goal, constraints.banned, briefs.unproved_in_sight(project, situation, goal.name)
+    )
     draft = await Mender(checker, lemmas, project.settings.automation_seconds, nearest).mend(candidate, hole)
     if draft.outcome.acceptable:
         return draft.candidate
     left = adapter(Unfinished).dump_json(unfinished(skeleton, draft, hole)).decode()
-    project.store.notes.add(Note(task.node, NoteKind.UNFINISHED, left))
+    project.store.notes.add(Note(goal.name, NoteKind.UNFINISHED, left))
     return None

@@ -28,11 +28,8 @@ def history(project: Project, node: Node) -> tuple[str, ...]:
 
 def notebook(project: Project, situation: Situation, node: Node) -> tuple[str, ...]:
     """The names that the project's conversations got wrong, and what tests have found in the node's own plan."""
-    notes, blueprint = project.store.notes, project.blueprint
-    above = blueprint.reached(
-        [node.name], lambda name: blueprint.users(name) if situation.by_agent(name) else ()
-    )
-    near = {name for root in above for name in situation.plan(root)}
+    notes = project.store.notes
+    near = {name for root in situation.above([node.name]) for name in situation.plan(root)}
     names = [note.text for note in notes.everywhere(NoteKind.UNKNOWN_NAME)]
     findings = [
         note.text if note.node == node.name else f"In `{note.node}`: {note.text}"

@@ -73,7 +73,7 @@ async def finish(
 
 async def _checked(checker: CandidateChecker, found: Candidate) -> tuple[Candidate, CheckResult]:
     """The best layout nearly always works, and trying it first saves a check."""
-    best = replace(found, layouts=dict.fromkeys(found.proofs, 0))
+    best = found.in_layout(0)
     if (outcome := await checker.check(best)).acceptable or outcome.undecided:
         return best, outcome
     return (safe := replace(found, layouts={})), await checker.check(safe)

@@ -30,9 +30,7 @@ def _filled(candidate: Candidate, scripts: Mapping[Gap, str], layout: int) -> Ca
             )
             for gap in own
         ]
-        filling = Candidate(
-            dict(enumerate(map(scripts.__getitem__, own))), "", dict.fromkeys(range(len(own)), layout)
-        )
+        filling = Candidate(dict(enumerate(map(scripts.__getitem__, own)))).in_layout(layout)
         candidate = candidate.with_text(piece, splice(Skeleton(text, tuple(sites)), filling).text)
     return candidate
 
@@ -47,29 +45,38 @@ class Mender:
     # The goals that it has tried in vain, each with the values at which tests find it false, if any.
     _futile: dict[tuple[str, ...], str | None] = field(default_factory=dict[tuple[str, ...], str | None])
 
-    async def _close(self, draft: Sketch, gap: Gap) -> str | None:
+    async def _offered(self, candidate: Candidate) -> Lemmas:
+        """An unproved helper only moves the gap, and a false one would hide it."""
+        named = await helpers.by_name(self.checker, candidate.helpers)
+        unproved = helpers.unproved(named)
+        proved = [name for name in named if name not in unproved]
+        return Lemmas((*proved, *self.lemmas.pending, *self.lemmas.proved))
+
+    async def _close(self, draft: Sketch, gap: Gap, offered: Lemmas) -> str | None:
         if gap.site.goals in self._futile or gap.site.data:
             return None
         self._futile[gap.site.goals] = None
-        checker, names = self.checker, await helpers.by_name(self.checker, draft.candidate.helpers)
-        # An unproved helper only moves the gap, and a false one would hide it.
-        proved = [name for name in names if name not in helpers.unproved(names)]
-        offered = (*proved, *self.lemmas.pending, *self.lemmas.proved)
+        checker = self.checker
         with suppress(Failure, Undecided):
             tested = await checker.ask_of(draft.outcome.spliced, SampleGoal(hole=gap.ordinal), 2)
             if tested.counterexample is not None:
                 self._futile[gap.site.goals] = tested.counterexample
                 return None
             seconds = self.seconds * PATIENCE
-            if script := (
-                await search(checker, draft.candidate, gap.ordinal, Lemmas(offered), seconds, [])
-            ).proof:
+            if script := (await search(checker, draft.candidate, gap.ordinal, offered, seconds, [])).proof:
                 del self._futile[gap.site.goals]
                 return script
         return None
 
     async def _automated(self, draft: Sketch, hole: int) -> Sketch:
-        scripts = {gap: script for gap in draft.gaps[:MOST_GAPS] if (script := await self._close(draft, gap))}
+        if not draft.gaps:
+            return draft
+        offered = await self._offered(draft.candidate)
+        scripts = {
+            gap: script
+            for gap in draft.gaps[:MOST_GAPS]
+            if (script := await self._close(draft, gap, offered))
+        }
         for layout in (0, SAFE) if scripts else ():
             after = await sketch(self.checker, _filled(draft.candidate, scripts, layout), hole)
             if not after.outcome.errors and len(after.gaps) < len(draft.gaps):

@@ -148,7 +148,7 @@ class _Polisher:
                     break
 
     async def lay_out(self) -> None:
-        best = replace(self.candidate, layouts=dict.fromkeys(self.candidate.proofs, 0))
+        best = self.candidate.in_layout(0)
         if best == self.candidate or await self.adopt(best, True):
             return
         for hole, script in self.candidate.proofs.items():

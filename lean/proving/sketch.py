@@ -5,7 +5,7 @@
 
 import re
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from ...core.patch import Edit, apply
 from ..checker.reports import Message, Site, Span
@@ -45,8 +45,6 @@ class Sketch:
     outcome: CheckResult
     # Empty if the outcome has errors that no gap can stand for.
     gaps: tuple[Gap, ...] = ()
-    # Lean's error for the text of each step that failed.
-    errors: Mapping[str, str] = field(default_factory=dict[str, str])
     # Each text that was mended, and what took its place.
     mended: tuple[tuple[str, str], ...] = ()
 
@@ -100,6 +98,7 @@ def _cure(text: str, steps: Steps, span: Span, message: Message) -> tuple[Edit, 
 class _Sketcher:
     def __init__(self, checker: CandidateChecker, hole: int, nearest: Nearest | None) -> None:
         self.checker, self.hole, self.nearest = checker, hole, nearest
+        # Lean's error for the text of each step that failed.
         self.errors: dict[str, str] = {}
         self.mended: list[tuple[str, str]] = []
         self._renamed: set[str] = set()
@@ -170,10 +169,12 @@ def _key(tactics: str) -> str:
     return tactics.removeprefix("exact ").partition("\n")[0].strip()
 
 
-async def _gaps(checker: CandidateChecker, sketch: Sketch) -> tuple[Gap, ...]:
-    candidate, found, steps = sketch.candidate, list[Gap](), dict[int, list[Span]]()
-    for ordinal, site in sketch.outcome.own_holes():
-        if not (place := sketch.outcome.spliced.locate(candidate, site.span)):
+async def _gaps(
+    checker: CandidateChecker, candidate: Candidate, outcome: CheckResult, errors: Mapping[str, str]
+) -> tuple[Gap, ...]:
+    found, steps = list[Gap](), dict[int, list[Span]]()
+    for ordinal, site in outcome.own_holes():
+        if not (place := outcome.spliced.locate(candidate, site.span)):
             continue
         piece, span = place
         step, error, text = span, "", candidate.text(piece)
@@ -181,7 +182,7 @@ async def _gaps(checker: CandidateChecker, sketch: Sketch) -> tuple[Gap, ...]:
             if piece not in steps:
                 steps[piece] = [block[0] for block in (await steps_of(checker, piece, text)).blocks]
             step = span[0], next((stop for start, stop in steps[piece] if start == marker.end()), span[1])
-            error = sketch.errors.get(_key(text[marker.end() : span[1]]), "")
+            error = errors.get(_key(text[marker.end() : span[1]]), "")
         found.append(Gap(piece, span, step, site, ordinal, error))
     return tuple(found)
 
@@ -201,7 +202,7 @@ async def sketch(
             candidate, outcome = holed, await checker.check(holed)
         else:
             break
-    result = Sketch(candidate, outcome, (), sketcher.errors, tuple(sketcher.mended))
     if outcome.errors or (outcome.closes and as_written(candidate) != candidate):
         return Sketch(given, first)
-    return replace(result, gaps=await _gaps(checker, result))
+    gaps = await _gaps(checker, candidate, outcome, sketcher.errors)
+    return Sketch(candidate, outcome, gaps, tuple(sketcher.mended))

@@ -28,6 +28,9 @@ class Candidate:
     def with_proof(self, hole: int, script: str) -> "Candidate":
         return replace(self, proofs=self.proofs | {hole: script})
 
+    def in_layout(self, layout: int) -> "Candidate":
+        return replace(self, layouts=dict.fromkeys(self.proofs, layout))
+
     @property
     def pieces(self) -> list[int]:
         return [*([HELPERS] if self.helpers else []), *sorted(self.proofs)]
