@@ -83,15 +83,17 @@ def isField (type : Expr) : MetaM Bool := do
   let .ok field ← attempt (mkAppM ``Lean.Grind.Field #[type]) | return false
   return (← trySynthInstance field) matches .some _
 
-partial def read (e : Expr) : ReadM Polynomial := do
-  let e := e.cleanupAnnotations
+/-- A difference of natural numbers is an atom, unless it is taken to be `exact`. -/
+partial def read (e : Expr) (exact := false) : ReadM Polynomial := do
+  let (e, read) := (e.cleanupAnnotations, (read · exact))
   let atom : ReadM Polynomial := do
     if let some i ← (← get).findIdxM? (withReducibleAndInstances <| isDefEq e ·) then return .monomial [i]
     modifyGet fun atoms => (.monomial [atoms.size], atoms.push e)
   if let some n := e.nat? then return .constant n
   match_expr e with
   | HAdd.hAdd _ _ _ _ a b => return (← read a) + (← read b)
-  | HSub.hSub type _ _ _ a b => if type.isConstOf ``Nat then atom else return (← read a) - (← read b)
+  | HSub.hSub type _ _ _ a b => if type.isConstOf ``Nat && !exact then atom else return (← read a) - (← read b)
+  | Nat.succ a => return (← read a) + .constant 1
   | HMul.hMul _ _ _ _ a b => return (← read a) * (← read b)
   | Neg.neg _ _ a => return (← read a).scale (-1)
   | HDiv.hDiv type _ _ _ a b =>

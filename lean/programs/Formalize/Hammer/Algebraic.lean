@@ -11,9 +11,32 @@ def rationals (v : View) : M (Array Offer) := do
   let endings := #[#["replace key := congrArg (Rat.cast : ℚ → ℝ) key", "push_cast at key", "exact key"], #["exact_mod_cast key"]]
   return endings.map fun ending => ⟨0, .close ((#[key] ++ ending).map (⟨·, #[]⟩)) 60000⟩
 
-/-- Gets rid of the subtraction of natural numbers. -/
+def isDifference (e : Expr) := e.isAppOfArity ``HSub.hSub 6 && (e.getArg! 0).isConstOf ``Nat
+
+/-- A term of natural numbers as a polynomial, if the coefficients show that no subtraction in it is cut off at zero. -/
+def expanded? (e : Expr) : MetaM (Option String) := do
+  let isPositive (part : Expr) : MetaM Bool := return (← (read part true).run' #[]).terms.all (·.2 > 0)
+  unless ← (← parts #[e] isDifference).allM isPositive do return none
+  let (p, atoms) ← (read e true).run #[]
+  return (← allSpelt? atoms).map (p.text <| ·.map parenthesised)
+
+/-- Writes differences without subtraction. If that holds only from some value of a variable on, the values below are cases of their own. -/
+def expanding (v : View) : M (Array Offer) := do
+  unless v.isNonlinear do return #[]
+  let all := (← parts v.formulas isDifference).filter (·.hasFVar)
+  let plain ← all.filterMapM fun e => return (← expanded? e).map (e, ·)
+  let outer := plain.filter fun (e, _) => !plain.any fun (other, _) => other != e && e.occurs other
+  let rules ← outer.filterMapM fun (e, text) => return (← readable? e).map (s!"show {·} = {text} by grind")
+  if !rules.isEmpty then
+    return (v.location? fun p => outer.any (·.1.occurs p)).toArray.map (commit s!"{Call.text ⟨"simp only", rules⟩}{·}")
+  let splits ← (v.variables.filter fun x => x.type.isConstOf ``Nat && all.any (·.containsFVar x.fvarId)).reverse.filterMapM fun x => do
+    let isEnough (shift : Nat) := (all.filter (·.containsFVar x.fvarId)).allM fun e =>
+      (·.isSome) <$> expanded? (e.replaceFVar x.toExpr (mkNatAdd x.toExpr (mkNatLit shift)))
+    return (← [1, 2, 3].findM? (isEnough ·)).map fun shift => s!"rcases {x.userName} with {String.join (List.replicate shift "_ | ")}{x.userName}"
+  return (splits.extract 0 2).mapIdx fun place split => move split (3 * place)
+
+/-- Moves a subtraction of natural numbers to the other side, or writes a variable as a successor. -/
 def differences (v : View) : M (Array Offer) := do
-  let isDifference (e : Expr) := e.isAppOfArity ``HSub.hSub 6 && (e.getArg! 0).isConstOf ``Nat
   let mut offers := #[]
   if let some (_, left, right) := v.target.eq?.filter (isDifference ·.2.2) then
     if let some text ← readable? (← mkEq (mkNatAdd left right.appArg!) right.appFn!.appArg!) then

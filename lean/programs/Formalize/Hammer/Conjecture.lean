@@ -129,7 +129,14 @@ def Loop.remainders (loop : Loop) (clauses indices : Array Expr) : MetaM Guesses
       guesses := guesses ++ others.flatMap fun y => #[passed (mkLT · y), passed (mkLE · y), passed (mkLE y ·), passed fun x => mkNot <$> mkEq x y]
       for p in clauses do
         if let some (body, existential) ← quantified? p then
-          if body.bindingDomain! == type.appArg! then guesses := guesses.push (passed fun x => pure ((if existential then mkNot else id) (body.beta #[x])))
+          unless body.bindingDomain! == type.appArg! do continue
+          let claim (x : Expr) : MetaM Expr := pure ((if existential then mkNot else id) (body.beta #[x]))
+          guesses := guesses.push (passed claim)
+          -- A list of places need not have all those within the clause's own bound.
+          if whole.isAppOf ``List.range' && (body.beta #[mkNatLit 0]).isArrow then
+            let bound (k : Expr) : MetaM Expr := pure (body.beta #[k]).bindingDomain!
+            guesses := guesses.push <| mkAnd <$> forEvery type.appArg! (member rest) bound
+              <*> forEvery type.appArg! bound fun k => return mkOr (← member rest k) (body.beta #[k]).bindingBody!
   return guesses
 
 /-- An accumulator holds the specification's own term for the part that is done, or lacks it for the rest. -/
@@ -162,7 +169,8 @@ def Loop.totals (loop : Loop) (accumulators indices : Array Expr) : MetaM Guesse
 def Loop.guesses (loop : Loop) : MetaM (Array Expr) := do
   let indices ← ofType loop.state (·.isConstOf ``Nat)
   let clauses ← loop.clauses
-  let kinds := #[← loop.bounds indices, clauses.map pure ++ (← loop.ranges clauses indices) ++ (← loop.frames clauses indices) ++ (← loop.totals loop.state indices),
+  let listed ← (← ofType loop.state (·.isAppOf ``Array)).mapM (mkAppM ``Array.toList #[·])
+  let kinds := #[← loop.bounds indices, clauses.map pure ++ (← loop.ranges clauses indices) ++ (← loop.frames clauses indices) ++ (← loop.totals (loop.state ++ listed) indices),
     ← loop.remainders clauses indices]
   let found ← kinds.flatMapM fun guesses =>
     return (← guesses.filterMapM (Test.quietly <| · >>= instantiateMVars)).insertionSort (·.sizeWithoutSharing < ·.sizeWithoutSharing)

@@ -42,9 +42,13 @@ def Loop.claims (loop : Loop) (v : View) (count : Nat) : M (Array Offer) := do
   found.zipIdx.filterMapM fun (invariants, place) => do
     return (← readable? (← mkForallFVars loop.state (← invariants.foldrM (mkArrow · ·) target))).map (⟨place, .claim "have key" ·⟩)
 
+/-- The loops that are due. One that is given another's result waits until that has ended. -/
 def View.recursiveCalls (v : View) : M (Array Expr) := do
-  if v.history.any [`invariants, `closedForms, `recursion].contains then return #[]
-  return (← callsIn (← v.words.recursive) #[v.target]).extract 0 2
+  let (claimed, followed) := (v.history.count `invariants, v.history.count `recursion)
+  if v.history.contains `closedForms || claimed != followed || claimed > 2 then return #[]
+  let calls ← v.loops #[v.target]
+  let isNew (call : Expr) := claimed == 0 || !v.facts.any fun fact => Hammer.has fact.type [call.getAppFn.constName!]
+  return (calls.filter fun call => isNew call && !calls.any fun inner => inner != call && inner.occurs call).extract 0 2
 
 /-- Whether the specification is still whole. -/
 def View.isFolded (v : View) : Bool := v.isRoot || v.history.contains `abstracting || v.words.functions.any v.target.isAppOf
@@ -68,7 +72,7 @@ def preservation (v : View) : M (Array Offer) := do
 
 /-- Where the loop has ended, each part of the specification is shown by itself. -/
 def ending (v : View) : M (Array Offer) := do
-  unless v.history.contains `invariants && v.history.contains `recursion && !has v.target (← v.words.recursive).toList do return #[]
+  unless v.history.contains `invariants && v.history.contains `recursion && (← v.loops #[v.target]).isEmpty do return #[]
   let predicates ← v.words.predicates
   if predicates.any v.target.isAppOf then return #[commit (Call.text ⟨"simp only", ← predicates.mapM (nameHere ·)⟩)]
   return when ([``And, ``Iff].any v.target.isAppOf) #[commit "constructor"] ++ when v.target.isIte #[commit "split"]

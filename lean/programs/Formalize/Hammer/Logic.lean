@@ -58,13 +58,17 @@ def opening (v : View) : M (Array Offer) := do
 
 /-- Induction over a finite set or a list, and cases on a pair or an option. -/
 def containers (v : View) : M (Array Offer) := do
-  if v.history.contains `containers || (← v.words.isRecursive) then return #[]
+  if ← v.words.isRecursive then return #[]
+  if v.history.contains `containers then
+    let flags := (v.variables.filter (·.type.isConstOf ``Bool)).map (s!"cases {·.userName}")
+    return when (!flags.isEmpty && flags.size ≤ 3) #[move (" <;> ".intercalate flags.toList)]
   return (v.variables.filter fun x => v.target.containsFVar x.fvarId && !(v.isPlain && v.facts.any (·.type.containsFVar x.fvarId))).flatMap fun x =>
     let inducting (tactic : String) : Offer := ⟨0, .move { tactic, alternatives := true, isInduction := true } false⟩
     match x.type.getAppFn.constName? with
     | `Finset => #["", "classical\n"].map (inducting s!"{·}induction {x.userName} using Finset.induction_on")
     | `Multiset => #[inducting s!"induction {x.userName} using Multiset.induction_on"]
     | ``List => #[inducting s!"induction {x.userName}", move s!"cases {x.userName}" 2]
+    | ``Array => when (has v.target [``ForIn.forIn]) #[inducting s!"obtain ⟨{x.userName}⟩ := {x.userName}\ninduction {x.userName}"]
     | ``Prod | ``Option | ``Sum | ``Bool | ``Subtype | ``Ordering | `WithTop | `WithBot | `ENat => #[move s!"cases {x.userName}" 1]
     | _ => #[]
 

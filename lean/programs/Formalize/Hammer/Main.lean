@@ -32,15 +32,16 @@ def numbers : Array Rule := #[
   other `integers 1 integers, advance `absolutes 2 absolutes, advance `residues 2 residues, advance `fractions 2 fractions,
   advance `induction 3 induction, other `characteristics 3 characteristics, advance `bounding 3 bounding, advance `solving 3 solving,
   (other `rationals 1 rationals).only (·.isRoot), advance `commonDivisors 1 commonDivisors, advance `cancellation 2 cancellation, other `expansion 2 expansion,
-  advance `differences 3 differences, advance `generalising 4 generalising, other `casts 4 casts, other `squares 5 (squares 1), other `squares 9 (squares 2)]
+  advance `expanding 1 expanding, advance `differences 3 differences, advance `generalising 4 generalising, other `casts 4 casts, other `squares 5 (squares 1), other `squares 9 (squares 2)]
 
 def programs : Array Rule := #[
-  advance `abstracting 0 abstracting, advance `unwrapping 0 unwrapping, advance `branching 0 branching, other `stepping 0 stepping, other `grounding 0 grounding, advance `indexing 1 indexing, other `rewording 1 rewording,
+  advance `abstracting 0 abstracting, advance `unwrapping 0 unwrapping, advance `folding 0 folding, advance `branching 0 branching, other `stepping 0 stepping, other `grounding 0 grounding, advance `indexing 1 indexing, other `rewording 1 rewording,
   advance `closedForms 3 closedForms,
   (advance `invariants 2 (invariants 4)).only (·.isFolded)] ++ (advance `invariants 0 (invariants 1)).favoured (·.isFolded) 4
 
 /-- Other theorems seldom help with a goal of plain arithmetic. -/
 def theorems : Array Rule := #[other `known 5 (known true), other `consequences 3 consequences, (advance `descending 4 descending).only (fun v => v.isRoot && !v.isPlain),
+    (other `premises 1 (premises true)).only (·.history.head?.any [`descending, `normalForm].contains), advance `normalForm 1 normalForm,
     (other `combined 2 combined).only (!·.isPlain), (other `premises 2 (premises false)).only (!·.isPlain)]
   ++ #[(other `known 1 (known false), 7), ({ other `analogy 1 analogy with verbatim := true }, 9), (other `unfolding 2 unfolding, 4), (other `premises 4 (premises true), 12),
     (other `library 9 library, 14)].flatMap fun (rule, otherwise) => rule.favoured (!·.isPlain) otherwise

@@ -48,6 +48,11 @@ def fractions (v : View) : M (Array Offer) := do
     return offers ++ relation.map (⟨0, .claim s!"have {name}" ·⟩)
   return offers
 
+/-- The library's theorems are stated for what `simp` makes of a goal. -/
+def normalForm (v : View) : M (Array Offer) := do
+  if v.isPlain || v.history.contains `normalForm || !(← v.words.isMathematics) then return #[]
+  return #[move (← simpWith "simp_all" #[]).text (if v.history.head? == some `containers then 0 else 2) (effort := 3000)]
+
 def simplification (v : View) : M (Array Offer) := do
   let simp ← simpWith "simp" v.words.definitions
   return #[move "norm_num at *" 0 (effort := 12000), move s!"{simp.text} at *" 5, move (← simpWith "simp_all" v.words.definitions).text 6]

@@ -55,8 +55,10 @@ def ranked (v : View) (library : Bool) (count : Nat) : M (Array Name) := do
   let near := around.foldl (init := ({} : Std.HashSet Nat)) fun near symbol =>
     let users := index.users.getD symbol #[]
     if users.size > 12000 then near else near.insertMany users
+  -- A theorem of the same name in another namespace often says the same of a simpler type.
+  let isNamesake (name : Name) := name.isStr && context.declaration.any fun own => own.isStr && own.getString! == name.getString!
   let scored := (own ++ when library ((near.toArray.map (index.premises[·]!)).filter (!cited.contains ·.name))).filterMap fun premise =>
-    let bonus := [(context.project.owns env premise.name, 3), (cited.contains premise.name, 5)].foldl (fun sum (due, n) => if due then sum + n else sum) 0
+    let bonus := [(context.project.owns env premise.name, 3), (cited.contains premise.name, 5), (isNamesake premise.name, 6)].foldl (fun sum (due, n) => if due then sum + n else sum) 0
     let score := premise.symbols.foldl (fun sum symbol => sum + share symbol * weight symbol) bonus
     if context.avoided.contains (userName premise.name) || context.declaration == some premise.name then none else some (premise.name, score)
   return ((scored.qsort fun a b => a.2 > b.2 || a.2 == b.2 && a.1.lt b.1).extract 0 count).map (·.1)

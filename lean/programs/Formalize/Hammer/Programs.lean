@@ -40,13 +40,14 @@ def unwrapping (v : View) : M (Array Offer) := do
   let (recursive, plain) ← v.words.functions.toList.partitionM (isRecursiveDefinition ·)
   let env ← getEnv
   let reach (names : List Name) : MetaM (List Name) := plain.filterM fun name => do
-    let leads (used : Name) := (recursive ++ names).contains used || (successor? env used).isSome
+    let leads (used : Name) := ([``List.foldl, ``Array.foldl, ``ForIn.forIn] ++ recursive ++ names).contains used || (successor? env used).isSome
     return !predicates.contains name && (← getConstInfo name).value!.getUsedConstants.any leads
   let wrappers ← reach (← reach (← reach []))
   let opened (names : List Name) (place : String) (cost : Nat) : M (Array Offer) := do
     unless (if place.isEmpty then has v.target names else v.has names) do return #[]
     return #[move s!"{Call.text ⟨"simp only", ← names.toArray.mapM (nameHere ·)⟩}{place}" cost]
-  let cost := if has v.target (wrappers ++ recursive) then 6 else if has v.target plain then 0 else 3
+  let isStep := v.history.contains `recursion && !v.history.contains `invariants
+  let cost := if has v.target (wrappers ++ if isStep then [] else recursive) then 6 else if has v.target plain then 0 else 3
   let all ← (v.location? (has · plain)).toArray.flatMapM (opened plain · cost)
   let simp ← simpWith "simp" v.words.definitions
   return (← opened wrappers "" 0) ++ all ++ when (has v.target plain) #[move s!"{simp.text} at *" (cost + 1) (effort := 15000)]
@@ -76,11 +77,24 @@ def rewording (v : View) : M (Array Offer) := do
     ++ when isList #[move "apply List.ext_getElem" 3]
     ++ (← if lemmas.isEmpty then pure #[] else return #[⟨0, .close #[← grindWith (v.words.definitions ++ v.words.lemmas ++ v.rules ++ lemmas)] 10000⟩])
 
+/-- Writes a `for` loop that has no early exit, or a fold over an array, as a fold over a list. -/
+def folding (v : View) : M (Array Offer) := do
+  unless has v.target [``ForIn.forIn, ``Array.foldl] && !v.history.contains `folding do return #[]
+  let ranges := (#[`Std.Range, `Std.Legacy.Range].filter (has v.target [·])).flatMap fun range => #[s!"{range}.forIn_eq_forIn_range'", s!"{range}.size"]
+  let lemmas := #["← Array.foldl_toList"] ++ when (has v.target [``ForIn.forIn]) (ranges ++ #["Nat.add_sub_cancel", "Nat.div_one", "Nat.sub_zero",
+    "← Array.forIn_toList", "pure_bind", "bind_pure", "← apply_ite pure", "← apply_ite ForInStep.yield", "List.forIn_pure_yield_eq_foldl", "Id.run_pure"])
+  return #[move (Call.text ⟨"simp only", lemmas⟩)]
+
+/-- The calls of the project's recursive functions or, if there are none, the folds. -/
+def View.loops (v : View) (formulas : Array Expr) : MetaM (Array Expr) := do
+  let own ← callsIn (← v.words.recursive) formulas
+  if own.isEmpty then callsIn #[``List.foldl] formulas else pure own
+
 /-- Induction along a function's own recursion. -/
 def recursion (v : View) : M (Array Offer) := do
-  if v.history.contains `recursion then return #[]
-  (← callsIn (← v.words.recursive) v.formulas).filterMapM fun call => do
-    unless (← varyingArguments #[call]).all (·.isFVar) do return none
+  if v.history.count `recursion ≥ max 1 (v.history.count `invariants) then return #[]
+  (← v.loops v.formulas).filterMapM fun call => do
+    unless (← varyingArguments #[call]).all fun x => x.isFVar && call.getAppArgs.count x == 1 do return none
     return (← readable? call).map fun text =>
       let move : Move := { tactic := s!"fun_induction {text}", isInduction := true, effort := 20000 }
       ⟨0, if v.history.contains `invariants then .insist move else .move move false⟩

@@ -113,7 +113,7 @@ def invariants (inputs state start : Array Expr) (call promise : Expr) (guesses 
     let some first ← learn all stop | return #[]
     let mut found := #[first.qsort (· < ·)]
     -- Any one of its guesses may be hard to prove, and others may do instead.
-    let cuts := all.filter (guesses[·]!.getUsedConstants.any [``List.take, ``List.drop].contains)
+    let cuts := all.filter (guesses[·]!.getUsedConstants.any [``List.take, ``List.drop, ``List.length].contains)
     for without in (if first.any cuts.contains then #[cuts] else #[]) ++ found[0]!.reverse.map (#[·]) do
       if found.size == count then break
       let other := (← learn (all.filter (!without.contains ·)) stop).map (·.qsort (· < ·))
