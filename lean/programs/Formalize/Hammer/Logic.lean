@@ -58,10 +58,7 @@ def opening (v : View) : M (Array Offer) := do
 
 /-- Induction over a finite set or a list, and cases on a pair or an option. -/
 def containers (v : View) : M (Array Offer) := do
-  if ← v.words.isRecursive then return #[]
-  if v.history.contains `containers then
-    let flags := (v.variables.filter (·.type.isConstOf ``Bool)).map (s!"cases {·.userName}")
-    return when (!flags.isEmpty && flags.size ≤ 3) #[move (" <;> ".intercalate flags.toList)]
+  if v.history.contains `containers || (← v.words.isRecursive) then return #[]
   return (v.variables.filter fun x => v.target.containsFVar x.fvarId && !(v.isPlain && v.facts.any (·.type.containsFVar x.fvarId))).flatMap fun x =>
     let inducting (tactic : String) : Offer := ⟨0, .move { tactic, alternatives := true, isInduction := true } false⟩
     match x.type.getAppFn.constName? with
@@ -71,6 +68,11 @@ def containers (v : View) : M (Array Offer) := do
     | ``Array => when (has v.target [``ForIn.forIn]) #[inducting s!"obtain ⟨{x.userName}⟩ := {x.userName}\ninduction {x.userName}"]
     | ``Prod | ``Option | ``Sum | ``Bool | ``Subtype | ``Ordering | `WithTop | `WithBot | `ENat => #[move s!"cases {x.userName}" 1]
     | _ => #[]
+
+/-- The Booleans that are left in a step of an induction. -/
+def flags (v : View) : M (Array Offer) := do
+  let splits := (v.variables.filter (·.type.isConstOf ``Bool)).map (s!"cases {·.userName}")
+  return when (v.history.contains `containers && splits.size ∈ [1, 2, 3]) #[move (" <;> ".intercalate splits.toList)]
 
 def denial (v : View) : M (Array Offer) := do
   if v.target.isFalse || v.history.contains `denial then return #[]

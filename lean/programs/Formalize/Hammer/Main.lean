@@ -24,7 +24,7 @@ def first : Array Rule := #[
 
 def logic : Array Rule := #[
   advance `splitting 1 splitting, advance `opening 2 opening, advance `witnesses 2 witnesses, other `slower 3 slower,
-  other `instances 3 (instances false), other `rewriting 4 rewriting, advance `containers 3 containers, advance `choosing 2 choosing,
+  other `instances 3 (instances false), other `rewriting 4 rewriting, advance `containers 3 containers, advance `flags 1 flags, advance `choosing 2 choosing,
   other `simplification 5 simplification, other `denial 5 denial, other `instances 5 (instances true), other `steered 5 steered]
 
 def numbers : Array Rule := #[
@@ -42,6 +42,7 @@ def programs : Array Rule := #[
 /-- Other theorems seldom help with a goal of plain arithmetic. -/
 def theorems : Array Rule := #[other `known 5 (known true), other `consequences 3 consequences, (advance `descending 4 descending).only (fun v => v.isRoot && !v.isPlain),
     (other `premises 1 (premises true)).only (·.history.head?.any [`descending, `normalForm].contains), advance `normalForm 1 normalForm,
+    advance `spelling 2 spelling,
     (other `combined 2 combined).only (!·.isPlain), (other `premises 2 (premises false)).only (!·.isPlain)]
   ++ #[(other `known 1 (known false), 7), ({ other `analogy 1 analogy with verbatim := true }, 9), (other `unfolding 2 unfolding, 4), (other `premises 4 (premises true), 12),
     (other `library 9 library, 14)].flatMap fun (rule, otherwise) => rule.favoured (!·.isPlain) otherwise

@@ -61,9 +61,9 @@ def simplification (v : View) : M (Array Offer) := do
     ++ when ((comparison? v.target).any (·.relation.isOrder)) #[move "gcongr" 2 true]
 
 /-- The library's definitions that say something in other words, such as `Nat.ModEq` or `Function.Injective`. -/
-def View.unfoldable (v : View) : M (Array Name) := do
+def View.unfoldable (v : View) (formulas := v.formulas) : M (Array Name) := do
   let env ← getEnv
-  (v.formulas.flatMap (·.getUsedConstants)).toList.eraseDups.toArray.filterM fun name => do
+  (formulas.flatMap (·.getUsedConstants)).toList.eraseDups.toArray.filterM fun name => do
     let some (.defnInfo info) := env.find? name | return false
     if env.isProjectionFn name || info.type.getForallBody.isSort && !info.type.getForallBody.isProp then return false
     if [``Not, ``Ne, ``GE.ge, ``GT.gt, ``ite, ``dite, `Finset.sum, `Finset.prod, `Finset.range, `Finset.Icc, `abs, `Nat.Prime, `setOf].contains name then return false
@@ -78,6 +78,22 @@ def unfolding (v : View) : M (Array Offer) := do
   return #[⟨0, .close #[← grindWith all] 4000⟩, ⟨0, .close #[← simpWith "simp_all" all] 2000⟩, ⟨2, .close #[← grindWith (all ++ v.words.lemmas)] 4000⟩]
     ++ when (all.size > 1) #[move s!"{Call.text ⟨"simp", all⟩} at *" 1 (effort := 2000)]
     ++ (names.extract 0 4).zipIdx.filterMap fun ((name, text), i) => (v.location? (has · [name])).map (move s!"unfold {text}{·}" (1 + 2 * i))
+
+/-- Writes out predicates and sets, and those that they are defined by, until little but logic is left. -/
+def spelling (v : View) : M (Array Offer) := do
+  if v.history.any [`spelling, `unfolding, `premises].contains || !(← v.words.isMathematics) then return #[]
+  let env ← getEnv
+  let isNotion (name : Name) := name != `Set && (env.find? name).any fun info => info.type.getForallBody.isProp || info.type.getForallBody.isAppOf `Set
+  let mut (names, formulas) := (#[], v.formulas)
+  for _ in [0:3] do
+    let deeper := (← v.unfoldable formulas).filter fun name => isNotion name && !names.contains name
+    (names, formulas) := (names ++ deeper, formulas ++ deeper.filterMap (env.find? · >>= (·.value?)))
+  let compares (head : Name) := formulas.any fun p => (p.find? fun e => e.isAppOf head && e.isApp && (e.getArg! 0).isAppOf `Set).isSome
+  let laws := when (compares ``Eq) #["Set.ext_iff"] ++ when ([``HasSubset.Subset, ``LE.le].any compares) #["Set.subset_def"]
+  -- The library's own `simp` lemmas may say more of a set than its definition does.
+  let predicates := names.filter fun name => (env.find? name).any (·.type.getForallBody.isProp)
+  let lists ← [predicates, names].eraseDups.mapM fun names => (· ++ laws) <$> (names.extract 0 10).mapM (nameHere ·)
+  return (lists.filter (·.size > 1)).toArray.mapIdx fun place list => move s!"{Call.text ⟨"simp", list⟩} at *" place (effort := 4000)
 
 /-- Uses an equation among the hypotheses on the target. -/
 def rewriting (v : View) : M (Array Offer) := do
