@@ -1,6 +1,7 @@
 """Tries candidates for one command's holes, at the command's own place in its file."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -77,6 +78,16 @@ def _quoted(text: str, message: Message) -> str:
     data = text.encode()
     line = data[data.rfind(b"\n", 0, message.span[0]) + 1 :].partition(b"\n")[0].decode(errors="ignore")
     return f"at `{line.strip()[:160]}`: {message.text}"
+
+
+def _new_warnings(baseline: CommandReport, report: CommandReport, spliced: Splice) -> list[Message]:
+    """One that the command had before excuses one with the same words, and first one about the person's text."""
+    known, new = Counter(message.text for message in baseline.messages), list[Message]()
+    for message in sorted(report.messages, key=lambda each: within(each.span, spliced.foreign)):
+        known[message.text] -= 1
+        if message.severity == "warning" and not message.placeholder and known[message.text] < 0:
+            new.append(message)
+    return new
 
 
 class CandidateChecker:
@@ -169,12 +180,7 @@ class CandidateChecker:
             return CheckResult(spliced, errors=(f"Refused: {report.refusal}.",))
         own = [site for site in report.holes if within(site.span, spliced.foreign)]
         errors = [_quoted(spliced.text, message) for message in report.errors]
-        known = {message.text for message in baseline.messages}
-        new = [
-            m
-            for m in report.messages
-            if m.severity == "warning" and not m.placeholder and m.text not in known
-        ]
+        new = _new_warnings(baseline, report, spliced)
         if any(within(span, spliced.foreign) for span in report.admitted):
             errors.append(_ADMITTED)
         return CheckResult(

@@ -9,7 +9,9 @@ from ..checker.reports import Span, characters, covered
 from ..checker.requests import ListShortenings
 from ..runtime.program import Failure, Undecided
 from .candidates import CandidateChecker, CheckResult, within
+from .helpers import steps_of
 from .splice import HELPERS, Candidate, column_of, layouts, splice
+from .style import Marked, cures
 
 SHORTENING_SECONDS = 30
 
@@ -108,24 +110,26 @@ class _Polisher:
             if self.outcome.warnings:
                 await self.improve(self.candidate.rewritten(piece, chain.span(), ";"))
 
+    async def cure(self, piece: int, span: Span, new: str) -> bool:
+        """A search that it brings in, such as `simp?`, has to give way to its result."""
+        before = self.candidate, self.outcome
+        if not await self.improve(self.candidate.rewritten(piece, span, new)):
+            return False
+        if await self.resolve_searches(piece) or len(self.outcome.warnings) >= len(before[1].warnings):
+            self.candidate, self.outcome = before
+        return self.candidate != before[0]
+
     async def heed_warnings(self) -> None:
-        """Most warnings quote what to write instead: for all that they mark, for its first word, or for a name."""
         tried: set[tuple[int, str]] = set()
         while remarks := [m for m in self.outcome.remarks if (m.span[0], m.text) not in tried]:
-            tried.add(((message := remarks[-1]).span[0], message.text))
+            message = min(remarks, key=lambda each: each.span)
+            tried.add((message.span[0], message.text))
             if not (place := self.outcome.spliced.locate(self.candidate, message.span)):
                 continue
-            piece, (start, stop) = place
-            marked = self.text(piece)[start:stop]
-            quoted = re.findall(
-                r"^ *\[apply\] (.+)|`([^`\n]+)`", message.text.partition("\nNote:")[0], re.MULTILINE
-            )
-            words = [each for pair in quoted if (each := "".join(pair)) and each != marked][:4]
-            head = start + len(re.split(r"\s", marked, maxsplit=1)[0])
-            variants = [(end, word) for word in words for end in (stop, head)]
-            variants += [(stop, word.rpartition(".")[2]) for word in words] + [(stop, "_")] * (head == stop)
-            for end, word in dict.fromkeys(variants):
-                if await self.improve(self.candidate.rewritten(piece, (start, end), word)):
+            piece, text = place[0], self.text(place[0])
+            marked = Marked(text, place[1], message.text, (await steps_of(self.checker, piece, text)).blocks)
+            for span, new in cures(message.kind, marked):
+                if await self.cure(piece, span, new):
                     break
 
     async def mention_unused(self) -> None:

@@ -15,6 +15,7 @@ SAFE = -1
 # A piece of a candidate is one of its scripts or its helpers. This stands for those where a hole's ordinal would.
 HELPERS = -1
 _BREAK = re.compile(r"(,| →| ∨| ∧| :=(?! by))(?= )")
+_WORD = re.compile(r"\S(?= )")
 
 
 @dataclass(frozen=True)
@@ -105,19 +106,38 @@ def _aligned(lines: list[str], column: int) -> str:
     return "\n".join([lines[0], *(" " * column + line if line else "" for line in lines[1:])])
 
 
-def _wrapped(lines: list[str], column: int) -> list[str]:
-    """Breaks long lines after a comma or a connective, and as far outside their brackets as it can."""
+def wrapped(lines: list[str], column: int) -> list[str]:
+    """Breaks long lines as far outside their brackets as it can, and after a comma or a connective if there is one.
+
+    A long line's comment goes above it.
+    """
     found: list[str] = []
     for line in lines:
-        hanging = " " * (len(line) - len(line.lstrip(" ·|")) + 4)
-        while column + len(line) > WIDTH and "--" not in line and '"' not in line:
-            places = [m.end() for m in _BREAK.finditer(line, len(hanging) + 24, WIDTH - column + 1)]
-            if not places:
+        if column + len(line) <= WIDTH or '"' in line or "/-" in line:
+            found.append(line)
+            continue
+        line, mark, comment = line.partition("--")
+        margin = " " * (len(line) - len(line.lstrip())) + "-- "
+        found += textwrap.wrap(
+            comment.strip(),
+            WIDTH - column,
+            initial_indent=margin,
+            subsequent_indent=margin,
+            break_long_words=False,
+        )
+        line, hanging = line.rstrip(), " " * (len(line) - len(line.lstrip(" ·|")) + 4)
+        while column + len(line) > WIDTH:
+            within = len(hanging) + 24, WIDTH - column + 1
+            if not (
+                places := [
+                    m.end() for m in [*_BREAK.finditer(line, *within)] or _WORD.finditer(line, *within)
+                ]
+            ):
                 break
             *_, place = min((line.count("(", 0, end) - line.count(")", 0, end), -end, end) for end in places)
             found.append(line[:place])
             line = hanging + line[place + 1 :]
-        found.append(line)
+        found += [line] * bool(line or not mark)
     return found
 
 
@@ -162,7 +182,7 @@ def layouts(skeleton: Skeleton, hole: int, script: str) -> list[str]:
             [word + "; ".join(lines)] if site.step or (len(lines) == 1 if site.tactic else delimited) else []
         )
     if site.step and alone:
-        found.append(_aligned(_wrapped(lines, column), column))
+        found.append(_aligned(wrapped(lines, column), column))
     elif (site.step and before.rstrip().endswith(("by", "=>"))) or not site.tactic:
         # A statement's further lines are indented by four, and its proof by two.
         hanging = (
@@ -171,7 +191,7 @@ def layouts(skeleton: Skeleton, hole: int, script: str) -> list[str]:
             and _is_first(skeleton, start)
         )
         inner = (len(skeleton.lead) if hanging else indent) + 2
-        block = _aligned(["", *_wrapped(lines, inner)], inner)
+        block = _aligned(["", *wrapped(lines, inner)], inner)
         found += [word.strip() + block] if (ends_line if site.tactic else delimited) else []
         found += [] if site.tactic or len(lines) == 1 else [f"(by{block})"]
     if site.step:

@@ -72,3 +72,38 @@ async def test_a_chain_that_the_linter_dislikes_is_undone(project, opened):
         checker = CandidateChecker(loaded.client("t0"), loaded.snapshot.origin("t0").skeleton, Constraints())
         polished, outcome = await polish(checker, Candidate({0: "apply Nat.le_of_lt <;> assumption"}))
     assert outcome.acceptable and polished.proofs[0] == "apply Nat.le_of_lt; assumption"
+
+
+STYLED = """
+set_option linter.mathlibStandardSet true
+opaque Hard : ℕ → Prop
+theorem t (f : ℕ → ℕ) (k : ∀ n, Hard n → Hard (f n + 0)) (w : ∃ n, Hard n ∧ 0 + n = 1) :
+    Hard (f 1) ∧ ∀ m, Hard m → Hard (f (f m)) := by
+  sorry
+"""
+ONE, TWO = "obtain ⟨n, a, b⟩ := w\nobtain rfl : n = 1 := by omega\n", "fun m h ↦ k _ (k m h)"
+WHOLE, NAME = f"exact ⟨k 1 a, {TWO}⟩", "a_long_name_for_what_we_know_of_the_number"
+# Each with a part of what is written instead.
+FROWNED_UPON = {
+    f"{ONE}exact ⟨k 1 a, λ m h => k _ $ k m h⟩": "fun m h => k _ <| k m h",
+    f"{ONE}constructor\n. exact k 1 a\n·\n  exact {TWO}": "· exact k 1 a\n  · exact fun",
+    f"{ONE}constructor\napply k\nexact a\nintro m h\nexact k _ (k m h)": "· apply k\n    exact a\n  intro",
+    f"{ONE}refine' ⟨k _ a, _⟩\nexact {TWO}": "?_⟩",
+    f"simp at w\nexact ⟨k 1 w, {TWO}⟩": "simp only [",
+    f"obtain ⟨a, -⟩ : Hard 1 ∧ True\n· simpa using w\n{WHOLE}": ":= by\n    simpa",
+    f"{ONE}exact And.intro (k 1 a) (fun m ({NAME} : Hard m) ↦ k _ (k m {NAME}))": "k _\n      (k m",
+    f"{ONE}{WHOLE} -- {'this is what the two hypotheses give ' * 3}": "\n  -- this is",
+}
+
+
+async def test_mathlibs_style_linters_are_heeded(project, opened):
+    on_mathlib(project.root, BUILT, STYLED)
+    async with opened() as loaded:
+        checker = CandidateChecker(loaded.client("t"), loaded.snapshot.origin("t").skeleton, Constraints())
+        for script, wanted in FROWNED_UPON.items():
+            assert (await checker.check(Candidate({0: script}))).warnings, script
+            _, outcome = await polish(checker, Candidate({0: script}), seconds=0)
+            assert outcome.acceptable and wanted in outcome.spliced.text, outcome
+        helper = "theorem one (w : ∃ n, Hard n ∧ 0 + n = 1) (m:ℕ) : Hard 1 ∧ m = m := by\n  simp at w\n\n  exact ⟨w, rfl⟩"
+        found, outcome = await polish(checker, Candidate({0: f"exact ⟨k 1 (one w 0).1, {TWO}⟩"}, helper), 0)
+        assert outcome.acceptable and "(m : ℕ)" in found.helpers

@@ -125,3 +125,25 @@ def test_a_theorem_whose_name_ends_like_the_holes_own_is_named_in_full(project):
     )
     project.run("prove", "A.lean", "--model", "none", **PATIENT)
     assert "_root_.good" in project.read("A.lean")
+
+
+def test_for_loops_and_sums_with_subtraction(project):
+    project.write(
+        "A.lean",
+        """
+        def gains (xs : List Int) : Int := Id.run do
+          let mut sum := 0
+          for x in xs do
+            if x > 0 then sum := sum + x
+          return sum
+        def Sums (xs : List Int) (sum : Int) : Prop := sum = (xs.filter (· > 0)).sum
+        theorem gains_sums (xs : List Int) : Sums xs (gains xs) := by
+          sorry
+
+        theorem step (n : Nat) : n * (2 * n - 1) * (2 * n + 1) / 3 + (2 * n + 1) ^ 2 =
+            (n + 1) * (2 * (n + 1) - 1) * (2 * (n + 1) + 1) / 3 := by
+          sorry
+        """,
+    )
+    project.run("prove", "A.lean", "--model", "none", **PATIENT)
+    assert "fun_induction List.foldl" in project.read("A.lean")
