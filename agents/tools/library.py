@@ -42,6 +42,7 @@ def missing_name(name: str, nearest: list[str]) -> str:
 class LibraryTools:
     def __init__(self, link: Link, checker: CandidateChecker) -> None:
         self.link, self.checker = link, checker
+        self._resembled: dict[str, list[tuple[str, str]]] = {}
 
     def tools(self) -> list[Tool]:
         return [Tool("lookup", Lookup, self.lookup), Tool("search", Search, self.search)]
@@ -52,7 +53,8 @@ class LibraryTools:
     async def _resembling(self, name: str) -> list[tuple[str, str, str | None]]:
         """Names, modules and, if they can be used here, statements. It is empty if the library cannot be read."""
         try:
-            found = await self.link.call(FindNearest(name))
+            if (found := self._resembled.get(name)) is None:
+                found = self._resembled[name] = await self.link.call(FindNearest(name))
             known = await self.known([each for each, _ in found])
         except (Failure, Undecided):
             return []

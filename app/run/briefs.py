@@ -17,7 +17,7 @@ from ...lean.project.names import unread_words
 from ...lean.project.snapshot import LISTED
 from ...lean.proving.automation import Lemmas
 from ...lean.proving.candidates import Constraints
-from ...lean.runtime.program import Failure
+from ...lean.runtime.program import Failure, Undecided
 from ..project.project import Project
 from ..revisions import disproofs, fills
 from . import notebook
@@ -114,7 +114,7 @@ def _names_alike(statement: str, printed: str) -> bool:
 
 
 async def _premises(ask: CheckerClient, text: str) -> tuple[str, ...]:
-    with suppress(Failure):
+    with suppress(Failure, Undecided):
         reply = await ask(SelectPremises(text=text, count=PREMISES, seconds=30))
         return tuple(clip(each, 400) for each in reply.signatures if each)
     return ()
