@@ -5,12 +5,13 @@ import os
 import secrets
 import shutil
 from collections.abc import AsyncGenerator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
 
 from ...core.errors import Problem
 from ...core.text import digest
 from ...lean.project.location import Location
 from ...lean.runtime.install import Say, cache_folder, try_lock
+from ...store.hosts import HostClaim
 from ...store.store import Store
 
 
@@ -21,7 +22,7 @@ class Supervised(Problem):
 def is_supervised(location: Location) -> bool:
     try:
         with (location.state / "supervisor.lock").open() as lock:
-            return not try_lock(lock.fileno())
+            return not try_lock(lock.fileno(), shared=True)
     except OSError:
         return False
 
@@ -55,13 +56,14 @@ async def locked(location: Location, supervising: bool, say: Say) -> AsyncGenera
         state.mkdir(exist_ok=True)
         if state.is_symlink() or any(entry.is_symlink() for entry in state.iterdir()):
             raise Problem(f"{state} is or holds a symbolic link, which formalize did not make. Remove it.")
+        claim = HostClaim(state)
         (state / ".gitignore").write_text("*\n")
         supervisor, work = (state / "supervisor.lock").open("a+"), (state / "work.lock").open("a")
     except OSError as error:
         raise Problem(
             f"Cannot write in {location.root}: {error.strerror}. Work on a copy that you can write."
         ) from None
-    with supervisor, work:
+    with closing(claim), supervisor, work:
         supervisor.seek(0)
         running = Supervised(
             f"Another formalize (process {supervisor.read().strip() or '?'}) is supervising {location.root}. "

@@ -47,9 +47,10 @@ async def filling(folder: Path) -> AsyncGenerator[bool]:
         (folder / "complete").touch()
 
 
-def try_lock(descriptor: int) -> bool:
+def try_lock(descriptor: int, shared: bool = False) -> bool:
+    """NFS gives a file that is open for reading alone no lock but a shared one."""
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
     return True

@@ -23,7 +23,7 @@ def scratch_folder() -> Generator[Path]:
         ) from None
     for other in parent.iterdir():
         with suppress(OSError), (other / "lock").open() as lock:
-            if time.time() - (other / "lock").stat().st_mtime > 60 and try_lock(lock.fileno()):
+            if time.time() - (other / "lock").stat().st_mtime > 60 and try_lock(lock.fileno(), shared=True):
                 shutil.rmtree(other, ignore_errors=True)
     with (folder / "lock").open("w") as lock:
         try_lock(lock.fileno())
