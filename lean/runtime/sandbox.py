@@ -6,11 +6,12 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from ...core.errors import Problem
 from .install import Say, cache_folder, install, is_complete
-from .toolchain import clean_environment
+from .toolchain import clean_environment, output_of
 
 # Of a folder that programs are installed in. Its other parts, such as /usr/src, can hold someone's files.
 INSTALLED = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include")
@@ -26,6 +27,10 @@ MACOS = (
     "/Library/Developer",
     "/opt/homebrew",
     "/private/var/db",
+    # Which shell and which developer tools are chosen, and whether Xcode's licence was accepted.
+    "/private/var/select",
+    "/Library/Preferences/com.apple.dt.Xcode.plist",
+    "/Library/Apple",
     "/dev",
     "/nix/store",
 )
@@ -63,6 +68,15 @@ class Sandbox:
             )
 
 
+@cache
+def developer_tools() -> list[Path]:
+    """On macOS, `/usr/bin/git` hands over to the chosen Xcode, which loads frameworks from all of its bundle."""
+    if not (chosen := output_of("xcode-select", "--print-path")):
+        return []
+    folder = Path(chosen).resolve()
+    return [next((above for above in folder.parents if above.suffix == ".app"), folder)]
+
+
 def seatbelt_profile(readable: Sequence[Path], writable: Sequence[Path]) -> str:
     def subpaths(paths: Sequence[Path | str]) -> str:
         return " ".join(f"(subpath {json.dumps(str(path), ensure_ascii=False)})" for path in paths)
@@ -70,7 +84,7 @@ def seatbelt_profile(readable: Sequence[Path], writable: Sequence[Path]) -> str:
     return (
         "(version 1) (deny default) (allow process-fork process-exec sysctl-read file-read-metadata) "
         '(allow signal (target same-sandbox)) (allow file-read* (literal "/")) '
-        f"(allow file-read* file-map-executable {subpaths([*MACOS, *readable, *writable])}) "
+        f"(allow file-read* file-map-executable {subpaths([*MACOS, *developer_tools(), *readable, *writable])}) "
         f'(allow file-write* (literal "/dev/null") {subpaths(writable) if writable else ""})'
     )
 

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.errors import Problem
+from .elan import Elan
 from .files import read_text
 from .install import Say, cache_folder, install, is_complete, newest
 
 TESTED = "4.33.0"
 # The releases that formalize installs where none is pinned. It takes the newest.
 NEWEST = "4.33.*"
-OLDEST = (4, 22)
+OLDEST = (4, 24)
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ def clean_environment() -> dict[str, str]:
     return {name: os.environ[name] for name in ("PATH", "HOME", "ELAN_HOME") if name in os.environ}
 
 
-def _ask(*command: str) -> str | None:
+def output_of(*command: str) -> str | None:
     try:
         done = subprocess.run(
             command, capture_output=True, text=True, timeout=60, env=clean_environment(), cwd="/", input=""
@@ -42,12 +43,12 @@ def _ask(*command: str) -> str | None:
     return done.stdout.strip() if done.returncode == 0 else None
 
 
-def _identify(origin: str, *lean: str) -> Toolchain | None:
-    found = re.search(r"version (\d+\.\d+\.\d+[^,)]*)(?:.*commit (\w+))?", _ask(*lean, "--version") or "")
+def _identify(origin: str, lean: str) -> Toolchain | None:
+    found = re.search(r"version (\d+\.\d+\.\d+[^,)]*)(?:.*commit (\w+))?", output_of(lean, "--version") or "")
     if not found:
         return None
     _require_supported(found[1])
-    prefix = _ask(*lean, "--print-prefix")
+    prefix = output_of(lean, "--print-prefix")
     return Toolchain(Path(prefix).resolve(), found[1], found[2] or "", origin) if prefix else None
 
 
@@ -65,10 +66,22 @@ def _require_supported(version: str) -> None:
 
 
 def pinned(folder: Path) -> str | None:
-    """The nearest `lean-toolchain`, as elan would find it."""
+    """The toolchain that elan would take for a folder, short of its default. Without elan, only files count."""
+    elan = Elan.find()
+    if elan and (named := os.environ.get("ELAN_TOOLCHAIN")):
+        return named
     for place in (folder, *folder.parents):
+        if elan and (named := elan.overrides.get(str(place))):
+            return named
         if (file := place / "lean-toolchain").is_file():
-            return read_text(file).strip() or None
+            named = read_text(file).strip().partition("\n")[0].strip()
+            # elan takes a path too. The program there would be the project's own, and start outside the sandbox.
+            if named and not re.fullmatch(r"(\w[\w.-]*/[\w.-]+:)?\w[\w.+-]*", named):
+                raise Problem(
+                    f"`lean-toolchain` does not name a toolchain: {named[:80]!r}. To use a build of Lean that "
+                    "you trust, name it with `elan toolchain link` and `elan override set`."
+                )
+            return named or None
     return None
 
 
@@ -80,24 +93,17 @@ def installed(folder: Path) -> Toolchain | None:
     """The project's toolchain if the machine has it, or None if conda-forge might."""
     pin = pinned(folder)
     release = _release(pin or "")
-    if pin and not re.fullmatch(r"\w[\w.+-]*(/[\w.-]+)?(:[\w.+-]+)?", pin):
-        raise Problem(f"`lean-toolchain` does not name a toolchain: {pin[:80]!r}.")
+    if elan := Elan.find():
+        prefix = elan.prefix(name) if (name := pin or elan.default) else None
+        if prefix and (found := _identify("elan", str(prefix / "bin" / "lean"))):
+            return found
     if release:
         _require_supported(release)
-    elan_folder = Path(os.environ.get("ELAN_HOME") or Path.home() / ".elan")
-    if elan := shutil.which("elan") or shutil.which("elan", path=elan_folder / "bin"):
-        # Asking for a toolchain that elan lacks would download it.
-        names = [line.split()[0] for line in (_ask(elan, "toolchain", "list") or "").splitlines() if line]
+    if elan:
         if pin:
-            wanted = (pin, f"leanprover/lean4:{pin}", f"leanprover/lean4:v{pin}")
-            name = next((name for name in names if name in wanted), None)
-            if name and (found := _identify("elan", elan, "run", name, "lean")):
-                return found
             raise Problem(
                 f"The project's toolchain {pin} is not installed. Run `elan toolchain install {pin}`."
             )
-        if names and names != ["no"] and (found := _identify("elan", _ask(elan, "which", "lean") or "lean")):
-            return found
     elif pin and not release:
         raise Problem(f"The project's toolchain {pin} is not installed. Install elan, which can fetch it.")
     elif (lean := shutil.which("lean")) and (found := _identify("PATH", lean)):
