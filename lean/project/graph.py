@@ -70,7 +70,9 @@ class ModuleGraph:
         root, manifest = self.location.lender or self.location.root, self.copy.manifest
         fetched = (root / manifest.packages_folder).resolve() if manifest else root
         return [
-            f for f in self.dependencies.lean_path if f.is_relative_to(root) and not f.is_relative_to(fetched)
+            folder
+            for folder in self.dependencies.lean_path
+            if (own := self.copy.original(folder)).is_relative_to(root) and not own.is_relative_to(fetched)
         ]
 
     def imports(self, name: str) -> list[str]:
@@ -179,7 +181,11 @@ class ModuleGraph:
         imports = {other for name in self.texts for other in self.headers[name].imports} - self.units.keys()
 
         def compiled(dependencies: Dependencies, name: str) -> list[Path]:
-            return list(filter(Path.exists, (module_path(f, name, ".olean") for f in dependencies.lean_path)))
+            # With Lake's artifact cache, only the trace shows that a module has been built again.
+            files = (
+                module_path(f, name, end) for f in dependencies.lean_path for end in (".olean", ".trace")
+            )
+            return list(filter(Path.exists, files))
 
         def stamp(dependencies: Dependencies) -> str:
             files = [file for name in imports for file in compiled(dependencies, name)]

@@ -1,7 +1,8 @@
 """`lake-manifest.json`: where a project's dependencies are."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -56,10 +57,27 @@ class Manifest:
             raise Problem(f"{file} is not valid: {error}. `lake update` writes it anew.") from None
         return cls(table, store, tuple(folders), tuple(revisions))
 
-    def text(self, under: str = "") -> str:
-        """For a copy of the project, with `under` before each path.
+    @property
+    def packages(self) -> list[tuple[Path, Path]]:
+        """Each dependency's folder, and the one at or below it that has its lakefile."""
+        return [
+            (folder, Path(entry["dir"]))
+            for folder, entry in zip(self.folders, self.table["packages"], strict=True)
+        ]
+
+    def moved(self, places: Mapping[Path, Path]) -> "Manifest":
+        """With other folders in the place of some dependencies'."""
+        entries = [
+            entry | {"dir": str(places.get(folder, folder) / package.relative_to(folder))}
+            for entry, (folder, package) in zip(self.table["packages"], self.packages, strict=True)
+        ]
+        folders = tuple(places.get(folder, folder) for folder in self.folders)
+        return replace(self, table=self.table | {"packages": entries}, folders=folders)
+
+    def text(self) -> str:
+        """For a copy of the project.
 
         Every dependency is a plain folder there. Lake deletes and clones again a git dependency in which git fails.
         """
-        packages = [entry | {"type": "path", "dir": under + entry["dir"]} for entry in self.table["packages"]]
+        packages = [entry | {"type": "path"} for entry in self.table["packages"]]
         return json.dumps(self.table | {"packages": packages})
