@@ -10,10 +10,12 @@ from typing import Any, Protocol
 
 from ..core.calls import Answer, Call, decoded
 from ..core.errors import Refused
-from ..lean.runtime.program import Failure, Undecided
+from ..lean.runtime.program import Failure, Unavailable, Undecided
 
 # The exceptions that cross the line, by name.
-ERRORS: dict[str, type[Exception]] = {error.__name__: error for error in (Failure, Undecided, Refused)}
+ERRORS: dict[str, type[Exception]] = {
+    error.__name__: error for error in (Failure, Unavailable, Undecided, Refused)
+}
 
 # Whether this task's last reply was a stored one, so that its trace is stored already.
 replaying = ContextVar("replaying", default=False)

@@ -8,7 +8,7 @@ from ...lean.proving.candidates import CandidateChecker
 from ...lean.proving.counterexample import refute
 from ...lean.proving.discovery import Discovery, discover
 from ...lean.proving.splice import Candidate
-from ...lean.runtime.program import Undecided
+from ...lean.runtime.program import Unavailable, Undecided
 from ..job import Job, Result
 from ..link import Link
 from ..protocol import OfferDisproof, OfferProof
@@ -72,4 +72,7 @@ async def _search(link: Link, job: Job, checker: CandidateChecker) -> Result:
 
 async def without_model(link: Link, job: Job) -> Result:
     checker = CandidateChecker(link.call, job.skeleton, job.constraints)
-    return await (_search if job.rung == Rung.SEARCH else _automation)(link, job, checker)
+    try:
+        return await (_search if job.rung == Rung.SEARCH else _automation)(link, job, checker)
+    except Unavailable as error:
+        return Result(Outcome.FAILED, str(error))

@@ -1,3 +1,6 @@
-import Formalize.Unfolder
+import Formalize.Features.Equations
+open Lean Formalize
 
-def main : IO Unit := Formalize.Unfolder.main
+def main : IO Unit := do
+  initSearchPath (← findSysroot)
+  serve fun _ => Features.stateEquations

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from ..checker.requests import Searched, SearchProof
-from ..runtime.program import Failure, Undecided
+from ..runtime.program import Failure, Unavailable, Undecided
 from .candidates import CandidateChecker, CheckResult
 from .polish import polish
 from .splice import Candidate, splice
@@ -108,6 +108,8 @@ async def automate(checker: CandidateChecker, lemmas: Lemmas, seconds: float, no
                 note("error", f"{script}\n{outcome.errors[0] if outcome.errors else ''}")
                 refused.append(script)
                 undecided = outcome.undecided or undecided
+        except Unavailable:
+            raise
         except (Failure, Undecided) as error:
             note("error", f"Undecided: {error}")
             undecided = str(error)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from ..checker.requests import DiscoverLemmas, Searched
-from ..runtime.program import Failure, Undecided
+from ..runtime.program import Failure, Unavailable, Undecided
 from .automation import LIBRARY_SECONDS, Lemmas, Tracer, finish, search
 from .candidates import CandidateChecker, within
 from .leads import stem
@@ -70,6 +70,8 @@ async def discover(
             found, share = result.candidate, left / (len(holes) - hole)
             try:
                 reply = await _search(checker, request, found.helpers, lemmas, share)
+            except Unavailable:
+                raise
             except (Failure, Undecided) as error:
                 result, left = replace(result, undecided=str(error)), left - share
                 break

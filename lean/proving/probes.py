@@ -3,7 +3,7 @@
 from ...core.errors import Refused
 from ..checker.reports import Declaration
 from ..checker.requests import CheckerClient, ProbeDeclaration
-from ..runtime.program import Failure, Undecided
+from ..runtime.program import Failure, Unavailable, Undecided
 from . import automation, counterexample
 from .candidates import CandidateChecker, Constraints
 from .splice import Candidate
@@ -24,7 +24,10 @@ async def _holds(client: CheckerClient, statement: str, constraints: Constraints
 
 async def probe(client: CheckerClient, declaration: Declaration, constraints: Constraints) -> list[str]:
     """`constraints` have to ban every unproved theorem."""
-    found = await client(ProbeDeclaration(name=declaration.name))
+    try:
+        found = await client(ProbeDeclaration(name=declaration.name))
+    except Unavailable as error:
+        return [str(error)]
     signs = [f"It ignores its argument `{name}`." for name in found.ignored]
     if declaration.kind == "theorem" and await counterexample.contradictory(
         client, declaration, constraints, SECONDS

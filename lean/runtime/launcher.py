@@ -127,3 +127,9 @@ class Launcher:
                     f"Compiling formalize's checker for Lean {self.toolchain.version}, once (a minute or two)."
                 )
                 await executables.build(self.toolchain, self._sources, self._compiled, run, CORES)
+                for feature in self.lost_features():
+                    self.say(f"{feature.why} `formalize doctor` has the error.")
+
+    def lost_features(self) -> list[executables.LostFeature]:
+        """Once the programs are prepared."""
+        return executables.lost_features(self._compiled)

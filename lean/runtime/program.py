@@ -30,6 +30,10 @@ class Failure(Exception):
     """Lean answered that it cannot do what was asked."""
 
 
+class Unavailable(Failure):
+    """What was asked needs a feature that does not compile on this toolchain."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class LeanRequest(Call[Answer]):
     """A request to a Lean-side program, which reads its fields by name."""
@@ -64,6 +68,8 @@ class LeanProgram:
     async def ask(self, request: LeanRequest[Answer]) -> Answer:
         try:
             reply = await self._exchange(request)
+            if "unavailable" in reply:
+                raise Unavailable(reply["unavailable"])
             if "failure" in reply:
                 raise (
                     Undecided("Lean did not finish in time.")

@@ -1,65 +1,10 @@
-import Formalize.Neighbours
-import Formalize.Gate
-import Formalize.Probe
 import Formalize.Steps
 import Formalize.Surroundings
 import Formalize.Tidy
-import Formalize.Library.Goal
-import Formalize.Auto.Refute
-import Formalize.Discover.Main
+import Formalize.Trial
 /-! The resident checker: one process for one module, which answers questions about its commands. -/
 namespace Formalize.Checker
 open Lean Elab Parser
-
-/-- Text that stands in for one command of the document, perhaps with helper theorems before it. -/
-structure Trial where
-  entry : Entry
-  input : InputContext
-  /-- The parts that nobody trusted wrote. -/
-  foreign : Array Span
-  /-- Where the helpers end and the command itself starts. -/
-  own : Nat
-  native : Bool
-  /-- Whether the command itself is as untrusted as a helper. -/
-  invented : Bool
-  definitions : Bool
-
-def Trial.read (doc : Document) (request : Json) : IO Trial := do
-  let some entry := doc.entries[← field Nat request "index"]? | throw (.userError "no such command")
-  let start := entry.start
-  -- A disproof stands after the command, where no section variable can lend it a false hypothesis.
-  let bare (scope : Command.Scope) := { scope with varDecls := #[], varUIds := #[], includedVars := [] }
-  let after := { entry.after with scopes := entry.after.scopes.map bare }
-  let entry := if fieldD request "after" false then { entry with before := after } else entry
-  let invented := fieldD request "invented" false
-  let entry := if invented || fieldD request "after" false then { entry with naming := none } else entry
-  return {
-    entry, input := doc.inputWith start (← field String request "text")
-    foreign := (fieldD request "foreign" (#[] : Array Span)).map fun (a, b) => (start + a, start + b)
-    own := start + fieldD request "own" 0, native := fieldD request "native" false
-    invented, definitions := fieldD request "definitions" false }
-
-/-- Parses and gates each command, then hands it to `step`. Returns why the text was refused, if so. -/
-def Trial.each (trial : Trial) (step : Syntax → Command.State → IO Command.State) :
-    IO (Option String) := do
-  let mut state := trial.entry.before
-  let mut parser : ModuleParserState := { pos := ⟨trial.entry.start⟩ }
-  let mut done := false
-  repeat
-    let (stx, next, errors) := parseAt trial.input state parser
-    if let some error := errors.toList.head? then
-      let line := error.pos.line + 1 - (trial.input.fileMap.toPosition ⟨trial.entry.start⟩).line
-      return s!"it does not parse at line {line}: {← error.data.toString}"
-    if stx.isOfKind ``Command.eoi then break
-    let (start, stop) := (span? stx).getD default
-    if done || start < trial.own && trial.own < stop then return "it reaches outside its place"
-    done := start ≥ trial.own
-    let reason ← if done && !trial.invented then pure (Gate.inPlace trial.native trial.foreign stx) else
-      (·.1) <$> runCommand trial.input state start (Gate.helper trial.native trial.definitions stx)
-    if reason.isSome then return reason
-    state ← step stx state
-    parser := next
-  return if done then none else "it hides the declaration"
 
 def check (doc : Document) (request : Json) : IO Json := do
   let trial ← Trial.read doc request
@@ -128,58 +73,11 @@ def scope (doc : Document) (request : Json) : IO Json := do
   return Json.mkObj [("commands", toJson (Surroundings.inForce doc (← field Nat request "index"))),
     ("tactics", toJson ((← field (Array String) request "tactics").filter (Gate.parseTactics state · |>.isOk)))]
 
-def premises (project : Project) (request : Json) (hole : Hole) (cancel : IO.CancelToken) : IO Json := do
-  let found ← hole.goals[0]?.bindM fun goal => Auto.atGoal project request goal cancel fun id _ => some <$> Surroundings.premises id (fieldD request "count" 0)
-  return Json.mkObj [("signatures", toJson (found.getD #[]))]
-
-/-- Lean records a goal in an environment that has the unfinished theorem itself, where `exact?` finds it. -/
-def beforeDeclaring (env : Environment) (hole : Hole) : IO Hole := do
-  let goals ← hole.goals.mapM fun goal => do
-    let fits ← goal.run fun id => return (← Auto.formulas id).all (·.getUsedConstants.all env.contains)
-    return if fits then { goal with context.env := env } else goal
-  return { hole with goals }
-
-/-- The commands that stand before an `in`. -/
-partial def prefixes (stx : Syntax) : List Syntax := if stx.isOfKind ``Command.in then stx[0] :: prefixes stx[2] else []
-
-/-- The lines that give a helper the command's own `open`s, and none of the variables that are included here. -/
-def Trial.preamble (trial : Trial) (stx : Syntax) : IO (Array String) := do
-  let scope := trial.entry.before.scopes.head!
-  let (names, _) ← runCommand trial.input trial.entry.before 0 (scope.varDecls.flatMapM (Command.getBracketedBinderIds ·))
-  let included := (names.zip scope.varUIds).filter (scope.includedVars.contains ·.2) |>.map (·.1.toString)
-  let opens := ((prefixes stx).filter (·.isOfKind ``Command.open)).filterMap span? |>.map (slice trial.input.fileMap.source.toUTF8)
-  return (opens.toArray ++ if included.isEmpty then #[] else #[s!"omit {Auto.words included}"]).map (· ++ " in")
-
-def probe (doc : Document) (request : Json) : IO Json := do
-  let trial ← Trial.read doc request
-  let name := mkIdent (`_root_ ++ readName (← field String request "name"))
-  (·.1) <$> runCommand trial.input trial.entry.before 0
-    (Command.liftTermElabM <| withoutExporting do Probe.run (← resolveGlobalConstNoOverload name))
-
 /-- Those of some names that the library modules do not declare. -/
 def unknown (request : Json) : IO Json := do
   let env ← importModules ((← field (Array String) request "modules").map ({ module := readName · })) {}
   let names ← field (Array String) request "names"
   return Json.mkObj [("names", toJson (names.filter fun n => !env.contains (readName n)))]
-
-/-- Hands one hole of the trial to `action`. -/
-def atHole (doc : Document) (request : Json) (action : Hole → IO.CancelToken → IO Json) : IO Json := do
-  let trial ← Trial.read doc request
-  let holes ← IO.mkRef #[]
-  let refusal ← trial.each fun stx state => do
-    let start := ((span? stx).getD default).1
-    let after ← elaborate trial.input state start stx
-    -- `open … in` and the like change the environment within the command.
-    let within ← (prefixes stx).foldlM (elaborate trial.input · start ·) state
-    let preamble ← trial.preamble stx
-    holes.modify (· ++ (← (holesOf stx after).mapM (beforeDeclaring within.env { · with preamble })))
-    return after
-  if let some reason := refusal then throw (.userError reason)
-  let some hole := (← holes.get)[← field Nat request "hole"]? | throw (.userError "no such hole")
-  let hole := { hole with neighbours := doc.neighbours (← field Nat request "index") }
-  let began ← processorMs
-  let reply ← withDeadline (← field Nat request "ms") (action hole) processorMs
-  return reply.mergeObj (Json.mkObj [("spent", toJson (((← processorMs) - began).toFloat / 1000))])
 
 /-- Describes modules from their compiled files. Their extensions hold the table of axioms. -/
 def built (request : Json) : IO Json := do
@@ -192,7 +90,8 @@ def built (request : Json) : IO Json := do
     (nodesAmong env names).mapM (project.describe ·)
   return Json.mkObj [("modules", toJson described)]
 
-def main : IO Unit := do
+/-- `feature` answers the requests that reading and checking can do without. -/
+def main (feature : String → Document → Json → IO Json) : IO Unit := do
   initSearchPath (← findSysroot)
   let current ← IO.mkRef (none : Option Document)
   serve fun op request => do
@@ -220,22 +119,10 @@ def main : IO Unit := do
     | "check" => check doc request
     | "gate" => gate doc request
     | "vet" => vet doc request
-    | "probe" => probe doc request
     | "tidy" => parsed doc request (Tidy.describe · · ·)
     | "steps" => parsed doc request Steps.describe
     | "scope" => scope doc request
-    | "premises" => atHole doc request (premises doc.project request)
-    | "test" => atHole doc request (Auto.test doc.project request)
     | "signatures" => signatures doc request
-    | "matches" => Library.ownMatches doc.project doc.final request
-    | "goal" => atHole doc request fun hole _ => Library.describeGoal hole
-    | "tactics" => atHole doc request (Library.tacticsAtHole request)
-    | "auto" => atHole doc request (Auto.run doc.project request)
-    | "discover" => atHole doc request (Discover.run doc.project request)
-    | "refute" => atHole doc request (Auto.refute doc.project request)
-    | "repair" => atHole doc request (Auto.repair doc.project request)
-    | "contradictory" => atHole doc request (Auto.contradictory doc.project request)
-    | "leads" => atHole doc request fun hole _ => Auto.leads request hole
-    | _ => throw (.userError s!"unknown request {op}")
+    | _ => feature op doc request
 
 end Formalize.Checker

@@ -110,7 +110,7 @@ def nameExample (doc : Document) (state : Command.State) (start : Nat) (text : S
   let taken (name : String) := state.env.contains (mkPrivateName state.env (.mkSimple name))
   let name := (stem :: (List.range' 2 100).map (s!"{stem}_{·}")).find? (!taken ·) |>.getD stem
   let (ids, _) ← runCommand (doc.inputWith 0 "") state 0 <|
-    scope.varDecls.flatMapM (Command.getBracketedBinderIds ·)
+    scope.varDecls.flatMapM (binderNames ·)
   let variables := ids.filter (fun id => !id.isAnonymous && !id.hasMacroScopes) |>.map toString
   for isProof in [true, false] do
     let naming : Naming := { name, head := Span.from (whole.1, keyword.2) start, variables, isProof }

@@ -104,7 +104,7 @@ def Project.meaning (project : Project) (self : Name) : MetaM (UInt64 × Array N
     let mut used := if let .inductInfo i := info then i.ctors.toArray else #[]
     for part in #[info.type] ++ (if let .defnInfo d := info then #[d.value] else #[]) do
       -- Tactics and other programs outside the logic are long, and no statement is about their proofs.
-      let bare ← if isMarkedMeta env info.name || info.isUnsafe || info.isPartial then pure part else withoutProofs part
+      let bare ← if isMetaCode env info.name || info.isUnsafe || info.isPartial then pure part else withoutProofs part
       found := mixHash found bare.hash
       used := used ++ bare.getUsedConstants
     for name in used do

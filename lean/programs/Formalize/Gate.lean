@@ -54,9 +54,7 @@ def objection? (native : Bool) (stx : Syntax) : Option String :=
   else if word == "set_option" then some "`set_option` is not allowed: a proof has to fit the project's own options"
   else if word.startsWith "#" && word.length > 3 then some s!"`{word}` is a command, not part of a proof"
   else if stx.isOfKind ``Term.attributes then some "attributes are not allowed"
-  else if stx.getKind.getPrefix == `Lean.Doc.Syntax
-      && ["role", "codeblock", "directive", "command"].contains stx.getKind.getString! then
-    some "a Verso docstring's roles and code blocks can run code"
+  else if isVersoCode stx.getKind then some "a Verso docstring's roles and code blocks can run code"
   else if stx.isQuot then some "a syntax quotation is not part of a proof"
   else if configKinds.contains stx.getKind && !isLiteral stx[3] then
     some "a tactic's configuration may only hold literals"

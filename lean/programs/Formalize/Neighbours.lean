@@ -5,13 +5,13 @@ open Lean
 
 /-- A theorem's body as tactics from column 0, if it is a short and finished `:= …`. -/
 def tacticsOf (body : String) : Option String := do
-  let lines := ((← body.dropPrefix? ":=").trimAscii.toString.splitOn "\n").filter (!·.trimAscii.startsWith "--")
+  let lines := ((trimmed (← after? ":=" body)).splitOn "\n").filter fun line => !(trimmed line).startsWith "--"
   let first :: rest := lines | none
-  guard (rest.length < 8 && !["sorry", "admit", "stop", "?\n", "--"].any (body.contains ·))
+  guard (rest.length < 8 && !["sorry", "admit", "stop", "?\n", "--"].any (occurs · body))
   let margin := (rest.map fun line => (line.toList.takeWhile (· == ' ')).length).min?.getD 0
-  let rest := rest.map (·.drop margin |>.toString)
+  let rest := rest.map fun line => String.ofList (line.toList.drop margin)
   if first == "by" then return "\n".intercalate rest
-  let first := ((first.dropPrefix? "by ").map (·.toString)).getD s!"exact {first}"
+  let first := (after? "by " first).getD s!"exact {first}"
   return "\n".intercalate (first :: rest.map ("  " ++ ·))
 
 /-- The nearest first. -/

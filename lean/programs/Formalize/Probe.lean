@@ -50,6 +50,6 @@ def run (name : Name) : MetaM Json := do
   return Json.mkObj [
     ("ignored", toJson ((← value?.mapM ignored).getD #[])),
     ("total", toJson (← totalities (value?.getD info.type))),
-    ("bare", toJson (← if info matches .thmInfo _ then bare? info.type else pure none))]
+    ("bare", toJson (← (if info matches .thmInfo _ then bare? info.type else pure none)))]
 
 end Formalize.Probe

@@ -1,5 +1,4 @@
-import Lean
-import Std.Internal.UV.System
+import Formalize.Releases
 /-! One JSON request per line on stdin, one tagged JSON reply per line on stdout. -/
 namespace Formalize
 open Lean
@@ -40,13 +39,20 @@ def withoutProofs (e : Expr) : MetaM Expr :=
   Meta.transform e (skipConstInApp := true) (pre := fun part => do
     return if part.isAppOf ``sorryAx || (← Meta.isProof part) then .done (mkConst ``sorryAx) else .continue)
 
+/-- What stands in for the code of a feature that does not compile on this toolchain. -/
+def unavailable (why : String) : IO α := throw (.unsupportedOperation 0 why)
+
+def failureReply : IO.Error → Json
+  | .unsupportedOperation 0 why => Json.mkObj [("unavailable", why)]
+  | error => Json.mkObj [("failure", toString error), ("timed_out", error matches .timeExpired ..)]
+
 /-- Checked text can print too, so each reply carries the tag of its request. -/
 partial def serve (answer : String → Json → IO Json) : IO Unit := do
   let line ← (← IO.getStdin).getLine
   if line.isEmpty then return
   let request ← IO.ofExcept (Json.parse line)
   let reply ← try answer (← field String request "op") request
-    catch error => pure (Json.mkObj [("failure", toString error), ("timed_out", error matches .timeExpired ..)])
+    catch error => pure (failureReply error)
   let out ← IO.getStdout
   out.putStr s!"\n{← field String request "tag"}{reply.compress}\n"
   out.flush
@@ -61,11 +67,6 @@ def runMeta (env : Environment) (action : MetaM α) : IO α := do
   let context : Core.Context :=
     { fileName := "", fileMap := default, options, maxHeartbeats := 0, maxRecDepth := 100000 }
   return (← action.run'.toIO context { env }).1
-
-/-- The processor time that this process has used. Searches go by it, so a busy machine finds the same proofs. -/
-def processorMs : IO Nat := do
-  let usage ← Std.Internal.UV.System.getrusage
-  return (usage.userTime + usage.systemTime).toNat
 
 /-- A token that is cancelled after `ms` milliseconds. -/
 def timer (ms : Nat) (clock := processorMs) : IO IO.CancelToken := do

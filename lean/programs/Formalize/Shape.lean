@@ -61,7 +61,7 @@ def architect (env : Environment) (declaration : Syntax) : List (String × Json)
     -- What follows a `-` is excluded by the author. A label gives a full name, and the author may write less.
     let excluded := parts.filter (·[0][0].getAtomVal == "-") |>.flatMap (names ·[1])
     let same (a b : String) := s!".{a}".endsWith s!".{b}" || s!".{b}".endsWith s!".{a}"
-    let prose := parts.filter (·[0].getAtomVal == "/--") |>.map (·[1].getAtomVal)
+    let prose := parts.filter (·[0].getAtomVal == "/--") |>.map (commentText ·[1])
     let listed := (names value).filter fun name => !excluded.any (same name)
     return (if key.isIdent then key.getId.toString else key.getAtomVal, toJson (prose ++ listed))
 

@@ -1,6 +1,4 @@
 import Formalize.Document
-import Formalize.Gate
-import Formalize.Hammer.Premises
 /-! What a person sees around a hole, or could look up there. -/
 namespace Formalize.Surroundings
 open Lean Meta Parser
@@ -16,8 +14,8 @@ def inForce (doc : Document) (index : Nat) : Array String := Id.run do
     kept := kept.filter (·.1 ≤ depth)
     if fieldD entry.outline "stubbed" false then continue
     let stx := (parseAt (inputOf entry.text doc.fileName) entry.before {}).1
-    let keywords := (#[stx] ++ stx.getArgs).map (·.getAtomVal.trimAscii.toString)
-    let isLocal := (stx.find? fun part => ["local", "scoped"].contains part.getAtomVal.trimAscii.toString).isSome
+    let keywords := (#[stx] ++ stx.getArgs).map (trimmed ·.getAtomVal)
+    let isLocal := (stx.find? fun part => ["local", "scoped"].contains (trimmed part.getAtomVal)).isSome
     if keywords.any scopeWords.contains then kept := kept.push (depth, entry.text)
     else if stx.isOfKind ``Command.mixfix || keywords.any notationWords.contains then kept := kept.push (if isLocal then depth else 0, entry.text)
     else if isLocal && keywords.contains "attribute" then kept := kept.push (depth, entry.text)
@@ -49,18 +47,5 @@ def whole (name : Name) : MetaM String := do
   let known ← if info.type.getForallBody.isSort then instances name else pure #[]
   let parts := if known.isEmpty then parts else parts.push s!"instances: {", ".intercalate known.toList}"
   return "\n  ".intercalate ((← signature name) :: parts.toList.map (·.replace "\n" "\n  "))
-
-/-- The library's theorems that are likeliest to help at a goal. Plain arithmetic is for tactics. -/
-def premises (goal : MVarId) (count : Nat) : Auto.M (Array String) := do
-  let goal := (← goal.intros).2
-  let v ← Hammer.view goal {} []
-  if v.isPlain then return #[]
-  goal.withContext do
-    let env ← getEnv
-    let own := (← read).project.owns env
-    let isRelated (name : Name) := (env.find? name).any fun info => (Hammer.symbols env info.type).any fun symbol =>
-      !Hammer.elementary.contains symbol && !isClass env symbol && !env.isProjectionFn symbol && v.has [symbol]
-    let ranked := (← Hammer.ranked v true 80).filter fun name => !own name && isRelated name
-    ((← ranked.filterM fun name => return (← Hammer.uses v name).any (· != .rewritesBack)).extract 0 count).mapM (signature ·)
 
 end Formalize.Surroundings

@@ -27,14 +27,12 @@ def state (project : NameSet) : MetaM Environment := do
       value := .const equation.name (equation.levelParams.map .param) }
   getEnv
 
-def main : IO Unit := do
-  initSearchPath (← findSysroot)
-  serve fun _ request => do
-    unsafe enableInitializersExecution
-    let modules := (← field (Array String) request "modules").map readName
-    let env ← importModules (modules.map ({ module := · })) {} (leakEnv := true) (loadExts := true)
-    let env := env.setMainModule (readName (← field String request "module"))
-    writeModule (← runMeta env (state (nameSet (← field _ request "project")))) (← field String request "path")
-    return Json.mkObj []
+def answer (request : Json) : IO Json := do
+  unsafe enableInitializersExecution
+  let modules := (← field (Array String) request "modules").map readName
+  let env ← importModules (modules.map ({ module := · })) {} (leakEnv := true) (loadExts := true)
+  let env := env.setMainModule (readName (← field String request "module"))
+  writeModule (← runMeta env (state (nameSet (← field _ request "project")))) (← field String request "path")
+  return Json.mkObj []
 
 end Formalize.Unfolder

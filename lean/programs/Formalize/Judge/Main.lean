@@ -1,8 +1,8 @@
+import Formalize.Features.Doubts
+import Formalize.Features.Native
 import Formalize.Judge.Axioms
 import Formalize.Judge.Display
-import Formalize.Judge.Doubts
 import Formalize.Judge.Export
-import Formalize.Judge.Native
 import Formalize.Judge.Replay
 /-! The judge: reports what the kernel makes of a build's targets. It draws no verdict itself. -/
 namespace Formalize.Judge
@@ -80,7 +80,8 @@ def examine (request : Json) : Replay Json := do
     let equations ← soundEquations standard
     for { name, .. } in reached do
       if let some info := kernel.find? name then
-        if ← claimHolds own equations.find? info then evaluated := evaluated.insert name
+        if (← attempt (Features.claimHolds own equations.find? info)) matches .ok true then
+          evaluated := evaluated.insert name
   let place (name : Name) := Json.mkObj [("id", name.toString), ("name", (userName name).toString),
     ("module", ((build.constants[name]?.map (·.module)).getD (moduleOf library name)).toString), ("own", own name)]
   let axiomsOf (name : Name) : Array Reach :=
@@ -106,12 +107,13 @@ def examine (request : Json) : Replay Json := do
       unless (← definitions.get).contains other do
         let text ← display (← getConstInfo other)
         definitions.modify (·.insert other ((place other).mergeObj (Json.mkObj [("text", text)])))
-    let (unused, vacuous) ← match info with
-      | .thmInfo v => if named && walks then pure (← needless v, ← isVacuous own v) else pure (#[], false)
-      | _ => pure (#[], false)
+    let doubts ← match info with
+      | .thmInfo v => if named && walks then (·.toOption) <$> attempt (Features.doubts own v) else pure none
+      | _ => pure none
+    let (unused, vacuous) := doubts.getD (#[], false)
     return (place name).mergeObj <| Json.mkObj [
       ("kind", Canon.kind info), ("axioms", toJson axioms), ("holes", toJson (holes.map place)),
-      ("statement", ← if shown then show' info.type else pure ""), ("replayed", toJson (decide (index < targets.size))),
+      ("statement", ← (if shown then show' info.type else pure "")), ("replayed", toJson (decide (index < targets.size))),
       ("serves", served.contains name), ("excused", excused.contains name),
       ("definitions", toJson (reading.map toString)), ("needless", toJson unused), ("vacuous", vacuous),
       ("refused", toJson ((refusals.find? name).map fun (culprit, why) => s!"{userName culprit}: {why}"))]

@@ -1,6 +1,7 @@
 import Formalize.Hammer.Premises
 import Formalize.Library.Catalogue
 import Formalize.Library.Pattern
+import Formalize.Surroundings
 /-! Search from a goal: what the goal is about, and how each of some theorems bears on it. -/
 namespace Formalize.Library
 open Lean Meta Elab
@@ -26,6 +27,19 @@ def tactics (request : Json) (cancel : IO.CancelToken) (statement : Expr) : Meta
     let name? := [readName text, mkPrivateName env (readName text)].find? env.contains
     if ← cancel.isSet then pure none else name?.mapM (tacticFor v)
   return Json.mkObj [("tactics", toJson found)]
+
+/-- The library's theorems that are likeliest to help at a goal. Plain arithmetic is for tactics. -/
+def premises (goal : MVarId) (count : Nat) : Auto.M (Array String) := do
+  let goal := (← goal.intros).2
+  let v ← Hammer.view goal {} []
+  if v.isPlain then return #[]
+  goal.withContext do
+    let env ← getEnv
+    let own := (← read).project.owns env
+    let isRelated (name : Name) := (env.find? name).any fun info => (Hammer.symbols env info.type).any fun symbol =>
+      !Hammer.elementary.contains symbol && !isClass env symbol && !env.isProjectionFn symbol && v.has [symbol]
+    let ranked := (← Hammer.ranked v true 80).filter fun name => !own name && isRelated name
+    ((← ranked.filterM fun name => return (← Hammer.uses v name).any (· != .rewritesBack)).extract 0 count).mapM (Surroundings.signature ·)
 
 def atFirstGoal (hole : Hole) (action : MVarId → MetaM Json) : IO Json := do
   let some goal := hole.goals[0]? | throw (.userError "the hole has no goal")

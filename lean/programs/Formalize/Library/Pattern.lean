@@ -76,7 +76,7 @@ def Filter.heads : Filter → List Name
   | .concludes premises conclusion => (conclusion :: premises).flatMap (·.heads.toList)
 
 def Filter.fits (info : ConstantInfo) : Filter → MetaM Bool
-  | .named fragment => return (userName info.name).toString.toLower.contains fragment
+  | .named fragment => return occurs fragment (userName info.name).toString.toLower
   | .anywhere pattern => return (info.type.find? (pattern.fit · [] |>.isSome)).isSome
   | .concludes premises pattern => forallTelescope info.type fun xs conclusion => do
     let rec assign : List Pattern → Array Expr → Bindings → Bool
@@ -108,10 +108,10 @@ private def withHoles (stx : Syntax) : TermElabM Syntax := do
 def parseFilters (env : Environment) : List String → Except String (List (Bool × Syntax))
   | [] => return []
   | piece :: rest =>
-    let text := piece.trimAscii
-    let parse (text : String.Slice) := Parser.runParserCategory env `term text.toString "query"
+    let text := trimmed piece
+    let parse (text : String) := Parser.runParserCategory env `term text "query"
     -- `|-a| = |a|` has no turnstile.
-    let parsed := match parse text, text.dropPrefix? "⊢" <|> text.dropPrefix? "|-" with
+    let parsed := match parse text, after? "⊢" text <|> after? "|-" text with
       | .error _, some term => (true, ·) <$> parse term
       | whole, _ => (false, ·) <$> whole
     match parsed, rest with
@@ -143,7 +143,8 @@ def withGated (state : Command.State) (terms : Array Syntax) (cancel : Option IO
 
 /-- Reads the query in `state`, and hands it to `action`. -/
 def withQuery (state : Command.State) (request : Json) (action : Query → MetaM Json) : IO Json := do
-  let pieces := ((← field String request "pattern").dropSuffix ",").toString.splitOn ","
+  let pattern ← field String request "pattern"
+  let pieces := if pattern.endsWith "," then (pattern.splitOn ",").dropLast else pattern.splitOn ","
   let terms ← IO.ofExcept (parseFilters state.env pieces)
   withDeadline (← field Nat request "ms") fun cancel => withGated state (terms.toArray.map (·.2)) cancel do
     let query : Query ← terms.mapM fun (concludes, stx) => elabFilter concludes stx
