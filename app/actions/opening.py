@@ -36,6 +36,7 @@ async def open_project(
     settings: Settings,
     say: Say,
     supervising: bool = False,
+    launcher: Launcher | None = None,
     targets: Collection[str] = (),
     prepare: Callable[[Project], Awaitable[None]] = guidance.discover,
 ) -> AsyncGenerator[OpenProject]:
@@ -51,7 +52,7 @@ async def open_project(
             store.view.run.set(Run(Phase.READING))
             # Whoever sent the others to an earlier supervisor has been told that it stopped.
             store.queue.clear(keep_new=True)
-        launcher = await Launcher.create(location.root, say)
+        launcher = launcher or await Launcher.create(location.root, say)
         log.info(
             "Lean %s from %s, sandbox %s",
             launcher.toolchain.version,

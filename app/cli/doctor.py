@@ -1,8 +1,9 @@
 """`doctor`."""
 
+import textwrap
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +11,9 @@ from ...core.errors import NoProject, Problem
 from ...core.text import counted
 from ...lean.project.location import Location
 from .shell import PathArgument, run, say, show
+
+if TYPE_CHECKING:
+    from ...lean.runtime.launcher import Launcher
 
 commands = typer.Typer()
 # Whether all is well (None for a remark), and what to say.
@@ -70,24 +74,40 @@ def _models(location: Location | None) -> dict[str, Finding]:
     return run(try_models(load(location and location.root, {}, lambda _: None)))
 
 
+def _launcher(location: Location | None) -> "Launcher | None":
+    """If Lean and the sandbox are installed."""
+    from ...lean.runtime import sandbox, toolchain
+    from ...lean.runtime.launcher import Launcher
+
+    folder = location.root if location else Path.cwd()
+    chain, box = toolchain.installed(folder), sandbox.installed()
+    return Launcher(chain, box, say, folder) if chain and box else None
+
+
+def _proof(location: Location | None) -> Finding:
+    from ..actions.rehearsal import rehearse
+
+    if not (launcher := _launcher(location)):
+        return None, "A small theorem can be proved once Lean and the sandbox are installed."
+    proof = run(rehearse(launcher))
+    lost = [f"\n{each.why}\n{textwrap.indent(each.error, '  ')}" for each in launcher.lost_features()]
+    told = f"A small theorem was proved by `{proof}`, and passed the audit."
+    return None if lost else True, told + textwrap.indent("".join(lost), "  ")
+
+
 def _project(location: Location | None) -> Finding:
     from ...lean.checker.pool import Limits
     from ...lean.project.workspace import temporary_workspace
-    from ...lean.runtime import sandbox, toolchain
-    from ...lean.runtime.launcher import Launcher
     from ...store.store import Store
     from ..project.lock import is_supervised
 
     if location is None:
         return None, "There is none here. Run `formalize doctor PATH`, or try `formalize demo`."
-    chain, box = toolchain.installed(location.root), sandbox.installed()
-    if not (chain and box):
+    if not (launcher := _launcher(location)):
         return None, f"{location.root} can be read once Lean and the sandbox are installed."
 
     async def modules() -> int:
-        async with temporary_workspace(
-            location, Launcher(chain, box, say, location.root), Limits(), ()
-        ) as workspace:
+        async with temporary_workspace(location, launcher, Limits(), ()) as workspace:
             return len(workspace.graph.texts)
 
     found = run(modules())
@@ -113,7 +133,7 @@ def doctor(
         bool, typer.Option("--model", help="Also send each role's model one tiny request.")
     ] = False,
 ) -> None:
-    """Check the toolchain, the sandbox, the key and the project. It installs nothing."""
+    """Check the toolchain and the sandbox, with one small proof, then the key and the project. It installs nothing."""
     try:
         location = Location.find(path)
     except NoProject:
@@ -121,6 +141,7 @@ def doctor(
     checks: dict[str, Callable[[Location | None], Finding]] = {
         "Toolchain": _toolchain,
         "Sandbox": _sandbox,
+        "Proof": _proof,
         "Key": _key,
         "Project": _project,
     }

@@ -224,6 +224,7 @@ def test_doctor_and_the_language_server(project):
     assert re.findall(r"^(.) (\w+):", report, re.MULTILINE) == [
         ("✓", "Toolchain"),
         ("✓", "Sandbox"),
+        ("✓", "Proof"),
         ("·", "Key"),
         ("✓", "Project"),
     ]
