@@ -29,7 +29,7 @@ def atHole (doc : Document) (request : Json) (action : Hole → IO.CancelToken �
   let holes ← IO.mkRef #[]
   let refusal ← trial.each fun stx state => do
     let start := ((span? stx).getD default).1
-    let after ← elaborate trial.input state start stx
+    let after ← elaborateOnce trial.input state start stx
     -- `open … in` and the like change the environment within the command.
     let within ← (prefixes stx).foldlM (elaborate trial.input · start ·) state
     let preamble ← trial.preamble stx

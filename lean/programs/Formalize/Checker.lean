@@ -13,7 +13,7 @@ def check (doc : Document) (request : Json) : IO Json := do
   let report ← IO.mkRef ({} : Report)
   let refusal ← withDeadline (← field Nat request "ms") fun cancel => trial.each fun stx state => do
     let start := ((span? stx).getD default).1
-    let after ← elaborate trial.input state start stx cancel
+    let after ← elaborateOnce trial.input state start stx cancel
     report.modify (· ++ (← doc.project.report trial.input origin stx state after shape))
     if let some naming := trial.entry.naming.filter fun _ => start ≥ trial.own then
       let bytes := trial.input.fileMap.source.toUTF8

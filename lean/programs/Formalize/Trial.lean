@@ -1,5 +1,6 @@
 import Formalize.Document
 import Formalize.Gate
+import Formalize.Recent
 /-! The text that a request puts in the place of a command. -/
 namespace Formalize.Checker
 open Lean Elab Parser
@@ -36,7 +37,8 @@ def Trial.read (doc : Document) (request : Json) : IO Trial := do
 def Trial.each (trial : Trial) (step : Syntax → Command.State → IO Command.State) :
     IO (Option String) := do
   let mut state := trial.entry.before
-  let mut parser : ModuleParserState := { pos := ⟨trial.entry.start⟩ }
+  -- A new state would take all that is above the command for its leading white space, which some linters read.
+  let mut parser := { trial.entry.parser with pos := ⟨trial.entry.start⟩, recovering := false }
   let mut done := false
   repeat
     let (stx, next, errors) := parseAt trial.input state parser

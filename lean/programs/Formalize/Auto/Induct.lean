@@ -35,7 +35,7 @@ partial def byCases (words : Vocabulary) (goal : MVarId) (thorough : Bool) (spli
   let key := mixHash (← goalKey goal) (hash (words, thorough, splits))
   if let some stuck := (← get).stuck[key]? then return .error stuck
   let result ← closeOr goal words false fun rest => do
-    return (← statementOf rest, ← if splits == 0 then pure none else unblocking words rest (!start.contains ·) thorough)
+    return (← statementOf rest, ← (if splits == 0 then pure none else unblocking words rest (!start.contains ·) thorough))
   let result ← match result with
     | .ok proof => pure (.ok proof)
     | .error (statement, none) => pure (.error #[statement])

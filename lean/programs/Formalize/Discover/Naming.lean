@@ -23,7 +23,7 @@ private def symbols (e : Expr) : MetaM (List String) := do
     else if term.isAppOf ``HAdd.hAdd && term.appArg!.nat? == some 1 then "succ"
     else match term.getAppFn with
       | .const (.str (.str .anonymous family) name) _ =>
-        if family == "H" ++ name.drop 1 then (name.drop 1).toString.decapitalize else name
+        if family == "H" ++ toString (name.drop 1) then (toString (name.drop 1)).decapitalize else name
       | .const (.str _ name) _ => name
       | _ => none
   let plain (name : String) := String.ofList (name.decapitalize.toList.filter fun c => c.isAlphanum || c == '_')

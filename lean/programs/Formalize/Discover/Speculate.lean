@@ -41,7 +41,7 @@ def answers (question : Expr) (functions : Array Name) (extra : Nat) : E (Array 
     let conditions ← (← assumptions).mapM (inferType ·)
     let variables := (← dataIn left).filter (·.isFVar)
     let claim (right : Expr) : MetaM Claim :=
-      return ⟨conditions, ← equate asked (← if relation then asProposition right else pure right)⟩
+      return ⟨conditions, ← equate asked (← (if relation then asProposition right else pure right))⟩
     let permutations ← IO.mkRef #[]
     let accept (right : Expr) : T Bool := do
       if right == left then return false

@@ -77,7 +77,7 @@ def builders (types : Array Expr) (output : Nat) : MetaM (Array Operation) := do
 /-- The subterms that are data, outermost first. Numerals count as having none. -/
 partial def dataIn (e : Expr) (found : Array Expr := #[]) : MetaM (Array Expr) := do
   let e := e.consumeMData
-  if let .forallE _ domain body _ := e then return ← if body.hasLooseBVars then pure found else dataIn body (← dataIn domain found)
+  if let .forallE _ domain body _ := e then return ← (if body.hasLooseBVars then pure found else dataIn domain found >>= (dataIn body ·))
   if ← isProof e then return found
   let type ← inferType e
   if type.isSort && !type.isProp || (← isClass? type).isSome then return found

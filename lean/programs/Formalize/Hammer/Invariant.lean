@@ -24,7 +24,7 @@ def withLoop (v : View) (call : Expr) (action : Loop → M (Array Offer)) : M (A
     let (own, type) := (parameters[place]!, ← instantiateMVars (← inferType value))
     let taken := declarations.map (·.1.toString)
     let free := !own.hasMacroScopes && !taken.contains own.toString && ((← getLCtx).findFromUserName? own).isNone
-    declarations := declarations.push (← if free then pure own else readName <$> freshName type .anonymous taken, type)
+    declarations := declarations.push (← (if free then pure own else readName <$> freshName type .anonymous taken), type)
   withLocalDeclsDND declarations fun state => do
     let general := mkAppN call.getAppFn ((places.zip state).foldl (fun all (place, x) => all.set! place x) call.getAppArgs)
     unless ← isTypeCorrect (substituted v.target call general) do return #[]

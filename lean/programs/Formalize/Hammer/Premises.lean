@@ -90,7 +90,8 @@ def consequences (v : View) : M (Array Offer) := do
   let env ← getEnv
   let subjects := v.facts.filterMap fun fact => (fact.type.getAppFn.constName?.filter fun head => !elementary.contains head && !env.isProjectionFn head).map (fact.name, ·)
   if subjects.isEmpty then return #[]
-  let ranked := (← ranked v false 200) ++ (← if (← read).library then ranked v true 600 else pure #[])
+  let wider ← if (← read).library then ranked v true 600 else pure #[]
+  let ranked := (← ranked v false 200) ++ wider
   let terms ← subjects.flatMapM fun (fact, head) => do
     let own := ((ranked.map userName).filter (·.getPrefix == head)).map (s!"{fact}.{·.getString!}")
     ((distinct own).extract 0 12).filterM fun term => return (← tentatively (step v.goal s!"have := @{term}" 500)).isSome

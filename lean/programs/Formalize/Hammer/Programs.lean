@@ -73,9 +73,10 @@ def rewording (v : View) : M (Array Offer) := do
   let booleans := v.location? (has · [``List.all, ``List.any, ``Array.all, ``Array.any, ``List.elem])
   let lemmas := sequenceLemmas (← v.formulas.mapM (spelledOut v.words ·))
   let isList := v.target.eq?.any (·.1.isAppOf ``List)
+  let grinding ← (when (!lemmas.isEmpty) #[lemmas]).mapM (grindWith <| v.words.definitions ++ v.words.lemmas ++ v.rules ++ ·)
   return booleans.toArray.map (move s!"simp only [{", ".intercalate elementwise}]{·}") ++ places.toArray.map (move · 2)
     ++ when isList #[move "apply List.ext_getElem" 3]
-    ++ (← if lemmas.isEmpty then pure #[] else return #[⟨0, .close #[← grindWith (v.words.definitions ++ v.words.lemmas ++ v.rules ++ lemmas)] 10000⟩])
+    ++ grinding.map (⟨0, .close #[·] 10000⟩)
 
 /-- Writes a `for` loop that has no early exit, or a fold over an array, as a fold over a list. -/
 def folding (v : View) : M (Array Offer) := do

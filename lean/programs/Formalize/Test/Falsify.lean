@@ -87,7 +87,7 @@ where
       go (body.instantiate1 value) xs { found with arguments := found.arguments.push (name, value) }
     if domain.getForallBody.isSort && !domain.getForallBody.isProp then
       let family ← forallTelescope domain fun ys _ => mkLambdaFVars ys choice
-      return ← if ← fits family domain then fixed family else pure none
+      if ← fits family domain then return ← fixed family else return none
     if info.isInstImplicit && !domain.hasFVar then
       let some inst := (← quietly (synthInstance? domain)).join <|> (← spare.filterM (fits · domain)) | return none
       return ← fixed inst

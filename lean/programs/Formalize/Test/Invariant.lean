@@ -19,6 +19,8 @@ structure Learning where
   successor : Point → MetaM (Option Point)
   /-- Looks among the smallest states for one that meets some guesses and breaks the promise. -/
   challenge : Array Nat → T (Option Point)
+  /-- Whether time is up. From then on nothing is known of any guess. -/
+  stop : IO Bool
   slots : Std.HashMap Nat Slot := {}
   known : Std.HashMap (Nat × Point) (Option Bool) := {}
   successors : Std.HashMap Point (Option Point) := {}
@@ -26,7 +28,8 @@ structure Learning where
 abbrev L := StateRefT Learning T
 
 def holdsAt (point : Point) (formula : Nat) : L (Option Bool) := do
-  let { known, slots, formulas, variables, .. } ← get
+  let { known, slots, formulas, variables, stop, .. } ← get
+  if ← stop then return none
   if let some answer := known[(formula, point)]? then return answer
   let closed (e : Expr) := lowered (e.abstract variables)
   let slot ← slots[formula]?.getDM do
@@ -59,18 +62,19 @@ def objection? (chosen : Array Nat) : L (Option Point) := do
   return found
 
 /-- Adds the first guess that rules out a state that must not pass, until there is none. Then drops those that it can. -/
-partial def learn (allowed : Array Nat) (stop : IO Bool) (chosen : Array Nat := #[]) : L (Option (Array Nat)) := do
+partial def learn (allowed : Array Nat) (chosen : Array Nat := #[]) : L (Option (Array Nat)) := do
+  let { reached, stop, .. } ← get
   if chosen.size > 12 || (← stop) then return none
-  let reached := (← get).reached
   let some bad ← objection? chosen |
-    some <$> chosen.foldlM (init := chosen) fun kept guess => return if (← objection? (kept.erase guess)).isSome then kept else kept.erase guess
+    let fewer ← chosen.foldlM (init := chosen) fun kept guess => return if (← objection? (kept.erase guess)).isSome then kept else kept.erase guess
+    return if (← stop) then none else some fewer
   let some guess ← allowed.findM? fun guess => do
     pure ((← holdsAt bad guess) == some false) <&&> reached.allM fun point => return (← holdsAt point guess) == some true
     | -- A guess that no other supports cannot stay.
       let some next := (← get).successors[bad]?.join | return none
       let some lost ← chosen.findM? fun guess => return (← holdsAt next guess) == some false | return none
-      learn (allowed.erase lost) stop (chosen.erase lost)
-  learn allowed stop (chosen.push guess)
+      learn (allowed.erase lost) (chosen.erase lost)
+  learn allowed (chosen.push guess)
 
 /-- A value like this one. -/
 partial def varied (value : Expr) : T Expr := do
@@ -88,6 +92,7 @@ def invariants (inputs state start : Array Expr) (call promise : Expr) (guesses 
   exposeRecursions (mkAppN promise (← inputs.mapM (inferType ·)))
   let (variables, places) := (inputs ++ state, state.map call.getAppArgs.idxOf)
   let run (point : Point) (fuel : Nat) : MetaM (Array Point) := do
+    if ← stop then return #[]
     return (← trace (lowered (call.replaceFVars variables point)) fuel).map fun arguments => point.extract 0 inputs.size ++ places.map (arguments[·]!)
   let points := (← assignments inputs 30 6) ++ (← assignments inputs 30 3)
   let runs ← points.mapM fun point => run (point ++ start.map (·.replaceFVars inputs point)) 8
@@ -100,23 +105,23 @@ def invariants (inputs state start : Array Expr) (call promise : Expr) (guesses 
       -- The value comes from elsewhere in the same run, from another run, or from nowhere.
       let donors := if (← below 2) == 0 then reached else reached.filter (·.extract 0 inputs.size == point.extract 0 inputs.size)
       let (fresh, donor) := ((← below 2) == 0, (← pick donors).getD point)
-      point := point.set! place (← if fresh then varied point[place]! else pure donor[place]!)
+      point := point.set! place (← (if fresh then varied point[place]! else pure donor[place]!))
     return point
   let learning : Learning := {
-    formulas := guesses.push promise, variables, reached, near := near.toList.eraseDups.toArray
+    formulas := guesses.push promise, variables, reached, stop, near := near.toList.eraseDups.toArray
     successor := fun point => return (← run point 1)[1]?
     challenge := fun chosen => do
       let statement ← mkForallFVars variables (← chosen.foldrM (mkArrow guesses[·]! ·) promise)
       return (← falsify statement { small := 300, large := 0, ms := 200 }).map fun found => (found.extract 0 variables.size).map (·.2) }
   StateRefT'.run' (s := learning) do
     let all := Array.range guesses.size
-    let some first ← learn all stop | return #[]
+    let some first ← learn all | return #[]
     let mut found := #[first.qsort (· < ·)]
     -- Any one of its guesses may be hard to prove, and others may do instead.
     let cuts := all.filter (guesses[·]!.getUsedConstants.any [``List.take, ``List.drop, ``List.length].contains)
     for without in (if first.any cuts.contains then #[cuts] else #[]) ++ found[0]!.reverse.map (#[·]) do
       if found.size == count then break
-      let other := (← learn (all.filter (!without.contains ·)) stop).map (·.qsort (· < ·))
+      let other := (← learn (all.filter (!without.contains ·))).map (·.qsort (· < ·))
       found := found ++ (other.filter (!found.contains ·)).toArray
     return found.map (·.map (guesses[·]!))
 

@@ -49,13 +49,13 @@ def literals? (type : Expr) (size : Nat) : MetaM (Option (Array Expr)) := do
     if size == 0 then return positive
     return some (positive ++ (← positive.filterMapM fun n => quietly (mkAppM ``Neg.neg #[n])))
   unless wrapping.contains name do return none
-  let width := (← if type.isApp then normal? type.appArg! else pure none).bind (·.rawNatLit?)
+  let width := (← (if type.isApp then normal? type.appArg! else pure none)).bind (·.rawNatLit?)
   let count := if name == ``BitVec then 2 ^ width.getD 0 else width.getD <|
     2 ^ ([(``UInt8, 8), (``UInt16, 16), (``UInt32, 32)].lookup name).getD 64
   if 2 * size > count || count == 0 then return some #[]
   -- What goes wrong in such a type goes wrong near its top.
-  return some ((← if 2 * size < count then numeral size else pure #[])
-    ++ (← if size > 0 then numeral (count - size) else pure #[]))
+  return some ((← (if 2 * size < count then numeral size else pure #[]))
+    ++ (← (if size > 0 then numeral (count - size) else pure #[])))
 
 def isSetType (type : Expr) : Bool := type.isAppOfArity `Finset 1 || type.isAppOfArity `Set 1
 
@@ -172,7 +172,7 @@ partial def shrinks (value : Expr) : T (Array Expr) := do
   let type ← inferType value
   let first := (← smallest type 12).takeWhile (· != value)
   if let some n := value.nat? then
-    return first ++ (← if n > 4 then #[n / 2, n - 1].mapM (mkNumeral type ·) else pure #[])
+    return first ++ (← (if n > 4 then #[n / 2, n - 1].mapM (mkNumeral type ·) else pure #[]))
   let mut found := first.filter (·.sizeWithoutSharing ≤ value.sizeWithoutSharing)
   unless value.isAppOf ``List.toArray || (← isConstructorApp value) do return found
   let fields := value.getAppArgs
