@@ -108,6 +108,8 @@ class Audit:
     dependencies: tuple[tuple[str, str], ...] = ()
     # The definitions that a challenge left for the solution to choose.
     chosen: tuple[str, ...] = ()
+    # How many of the files were not compiled again, since an earlier audit had built them from the same inputs.
+    reused: int = 0
 
     @property
     def definitions(self) -> list[Definition]:

@@ -196,10 +196,12 @@ class Report:
         compared = self.against or (
             "the anchors" if any(each.anchored for each in self.audit.judgements) else "nothing"
         )
+        reused = f"{self.audit.reused:,} of {counted(len(self.audit.files), 'module')}, from earlier audits' builds"
         return [
             ("Lean", self.audit.lean),
             ("Kernels", ", ".join(["Lean's own", *self.audit.kernels])),
             *((f"Dependency {name}", revision) for name, revision in self.audit.dependencies),
+            *([("Reused", reused)] if self.audit.reused else []),
             ("Git commit", commit),
             ("Compared with", compared),
             ("Date", self.date),

@@ -122,13 +122,17 @@ def audit(
     time_limit: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="Give up, with status 2, after this long.")
     ] = None,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Have Lake build everything, and reuse nothing of earlier audits.")
+    ] = False,
 ) -> None:
-    """Check a fresh build's statements, proofs and axioms."""
+    """Check a sandboxed build's statements, proofs and axioms."""
     from ..reports.formats import FORMATS
 
     if output:
         require_writable(output)
     flags = {"allow_axioms": allow_axiom, "allow_native": allow_native, "audit_seconds": time_limit}
+    flags["audit_cache_gib"] = 0.0 if fresh else None
     report = run(_report(path, against, since, list(target or ()), flags))
     text = FORMATS.get(form or (output.suffix[1:] if output else ""), FORMATS["text"])(report)
     if form == AuditFormat.github and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):

@@ -37,6 +37,8 @@ USERS_ALONE = (
     "allow_native",
     "keys",
     "embedding_model",
+    "pool_memory_gib",
+    "audit_cache_gib",
 )
 # It may lower these, and not raise them.
 CAPS = ("budget", "lifetime_budget", "token_limit")
@@ -93,6 +95,9 @@ class Settings(BaseModel):
     audit_seconds: float = Field(4 * 3600, gt=0)
     checkers: int = Field(Limits.checkers, ge=1, le=256)
     checker_memory_gib: float = Field(Limits.memory / 2**30, gt=0)
+    # Unset, it is a share of the machine's memory. Whoever has set `checkers` gets no more than those.
+    pool_memory_gib: float | None = Field(None, ge=0)
+    audit_cache_gib: float = Field(4, ge=0)
     direct_turns: int = Field(6, ge=1)
     turns: int = Field(16, ge=1)
     rounds: int = Field(8, ge=0)
@@ -122,13 +127,18 @@ class Settings(BaseModel):
 
     @property
     def limits(self) -> Limits:
+        usual = 0 if "checkers" in self.model_fields_set else Limits.pool_memory
         return Limits(
-            self.checkers, int(self.checker_memory_gib * 2**30), self.check_seconds, self.read_seconds
+            self.checkers,
+            int(self.checker_memory_gib * 2**30),
+            self.check_seconds,
+            self.read_seconds,
+            usual if self.pool_memory_gib is None else int(self.pool_memory_gib * 2**30),
         )
 
     @property
     def audit_rules(self) -> AuditRules:
-        return AuditRules(self.policy, self.limits, self.audit_seconds)
+        return AuditRules(self.policy, self.limits, self.audit_seconds, int(self.audit_cache_gib * 2**30))
 
     def resolved(self, name: str) -> Model:
         label, _, rest = name.partition(":")

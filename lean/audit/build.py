@@ -1,19 +1,27 @@
-"""A fresh build of a copy of the project, in the sandbox."""
+"""A build of a copy of the project, in the sandbox."""
 
 import contextlib
 import json
+import logging
 import re
+import shutil
+import tempfile
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.errors import Problem
+from ...core.text import clip
 from ..project.graph import ModuleGraph
 from ..project.lake import ProjectCopy, module_path
 from ..runtime.launcher import Access, Finished
 from ..runtime.program import Acknowledgement, Failure, LeanProgram, LeanRequest, Undecided
+from .apart import NeedsLake, SeparateBuild
+from .kept import KeptBuilds
+from .recipes import recipes, written_in
 
+log = logging.getLogger(__name__)
 EQUATIONS = "FormalizeEquations"
 
 
@@ -33,6 +41,8 @@ class Build:
     folder: Path
     succeeded: bool
     log: str
+    # How many modules were taken from earlier audits.
+    reused: int = 0
 
     def errors(self) -> list[tuple[str, int, str]]:
         """File, line and first line of each error, as Lean or Lake prints it."""
@@ -52,7 +62,7 @@ class Build:
         """Where each declaration is written, by the build's own account. Nothing is judged by this."""
         file = module_path(self.folder, module, ".ilean")
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-            if file.resolve().is_relative_to(self.folder) and file.is_file():
+            if written_in(self.folder, file):
                 references = json.loads(file.read_bytes())["references"].items()
                 return {
                     json.loads(key)["c"]["n"]: int(found["definition"][0]) + 1
@@ -62,21 +72,63 @@ class Build:
         return {}
 
 
-async def build(
-    graph: ModuleGraph, copy: ProjectCopy, modules: list[str], texts: Mapping[str, str], deadline: float
-) -> Build:
-    """`texts` holds the modules and their imports as they are to be judged."""
+def _fill(graph: ModuleGraph, copy: ProjectCopy, texts: Mapping[str, str]) -> None:
     copy.fill(None if graph.location.is_lake else [graph.units[name].file for name in texts])
     for name, text in texts.items():
         (copy.folder / graph.units[name].file).write_bytes(text.encode())
+
+
+async def _built_apart(
+    graph: ModuleGraph,
+    copy: ProjectCopy,
+    folder: Path,
+    members: list[str],
+    texts: Mapping[str, str],
+    kept: KeptBuilds,
+    deadline: float,
+) -> Build | None:
+    """None unless all went well, so that only Lake ever says that a project does not build."""
+    with tempfile.TemporaryDirectory(dir=copy.folder.parent) as name:
+        scratch = Path(name)
+        trial = ProjectCopy(graph.location, scratch / "trial", graph.launcher)
+        shutil.copytree(copy.folder, trial.folder)
+        place = trial.folder / folder.relative_to(copy.folder)
+        try:
+            if not (found := await recipes(trial, place, members, scratch, deadline - time.monotonic())):
+                raise NeedsLake("Lake does more than call Lean.")
+            apart = SeparateBuild(graph, copy.folder, folder, scratch, kept)
+            built = Build(folder, True, await apart.run(found, deadline), apart.reused)
+            if built.errors():
+                raise NeedsLake(built.log)
+        except NeedsLake as cause:
+            log.info("Lake builds the project as a whole: %s", clip(str(cause), 1000))
+            _fill(graph, copy, texts)
+            return None
+    return built
+
+
+async def build(
+    graph: ModuleGraph,
+    copy: ProjectCopy,
+    modules: list[str],
+    texts: Mapping[str, str],
+    deadline: float,
+    kept: KeptBuilds | None,
+) -> Build:
+    """`texts` holds the modules and their imports as they are to be judged. Without `kept`, Lake builds them all."""
+    _fill(graph, copy, texts)
     folder = (copy.folder / graph.package.build_folder / "lib" / "lean").resolve()
     if not folder.is_relative_to(copy.folder):
         raise Problem("The lakefile's `buildDir` lies outside the project, where an audit cannot build.")
     strays = [graph.units[name] for name in modules if not graph.units[name].in_library]
+    members = [name for name in graph.closure(modules) if graph.units[name].in_library]
+    apart = None
+    if kept and members and graph.launcher.sandbox.program:
+        apart = await _built_apart(graph, copy, folder, members, texts, kept, deadline)
     for unit in strays:
         module_path(folder, unit.name, "").parent.mkdir(parents=True, exist_ok=True)
-    runs: list[Finished] = []
-    if members := [name for name in graph.closure(modules) if graph.units[name].in_library]:
+    runs = [Finished(0, apart.log)] if apart else []
+    if members and not apart:
         runs.append(
             await copy.lake("build", *(f"+{name}" for name in members), seconds=deadline - time.monotonic())
         )
@@ -90,7 +142,8 @@ async def build(
         runs.append(await graph.launcher.run(command, place, deadline - time.monotonic()))
     if any(run.code is None for run in runs):
         raise Undecided("The build did not finish in time.")
-    return Build(folder, all(run.code == 0 for run in runs), "\n".join(run.output for run in runs))
+    output = "\n".join(run.output for run in runs)
+    return Build(folder, all(run.code == 0 for run in runs), output, apart.reused if apart else 0)
 
 
 async def state_equations(

@@ -19,6 +19,7 @@ from ..runtime.launcher import Launcher
 from ..runtime.program import Undecided
 from ..runtime.scratch import NoCache
 from .build_code import added_code
+from .kept import KeptBuilds
 from .originals import Original, build_inputs, read_original
 from .rules import Docket, audit
 from .unjudged import Memo, read_examples, unfinished_in
@@ -50,6 +51,8 @@ class AuditRules:
     policy: Policy
     limits: Limits
     seconds: float
+    # The room for compiled modules that later audits may reuse. With none, nothing is kept or reused.
+    kept_bytes: int
 
 
 class _Readings(NoCache):
@@ -189,8 +192,9 @@ async def carry_out(
             docket = Docket(
                 modules, order.targets, order.coverage, rewritten, examples, order.watched, order.chosen
             )
-            say("Auditing a fresh build")
-            found, proved = await audit(graph, workspace.scratch, docket, rules.policy, rules.seconds)
+            kept = KeptBuilds(rules.kept_bytes) if rules.kept_bytes else None
+            say("Auditing a build of the files" if kept else "Auditing a fresh build")
+            found, proved = await audit(graph, workspace.scratch, docket, rules.policy, rules.seconds, kept)
             _require_trust(order, found, graph)
         except Undecided as error:
             raise Problem(f"The audit could not tell: {error} Nothing has passed.") from None

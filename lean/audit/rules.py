@@ -18,6 +18,7 @@ from ..project.lake import ProjectCopy
 from ..runtime.program import Failure
 from .build import Build, build, state_equations
 from .judge import Axiom, Constant, Finding, Inquiry, Judged, judge
+from .kept import KeptBuilds
 from .kernels import SecondOpinions
 
 # What Lean derives from an inductive type. These are compared like any definition, and nobody need read them.
@@ -190,7 +191,7 @@ def _verdict(outcome: Audit, docket: Docket, found: list[Judged], graph: ModuleG
 
 
 async def audit(
-    graph: ModuleGraph, scratch: Path, docket: Docket, policy: Policy, seconds: float
+    graph: ModuleGraph, scratch: Path, docket: Docket, policy: Policy, seconds: float, kept: KeptBuilds | None
 ) -> tuple[Audit, list[str]]:
     """Builds the modules and judges them. It also gives the watched declarations that are proved.
 
@@ -199,7 +200,7 @@ async def audit(
     deadline = time.monotonic() + seconds
     texts = {name: graph.texts[name] for name in graph.closure(docket.modules)}
     copy = ProjectCopy(graph.location, scratch / "build", graph.launcher)
-    built = await build(graph, copy, docket.modules, texts | dict(docket.rewritten), deadline)
+    built = await build(graph, copy, docket.modules, texts | dict(docket.rewritten), deadline, kept)
     outcome = Audit(
         policy,
         graph.launcher.toolchain.version,
@@ -209,6 +210,7 @@ async def audit(
         built=built.succeeded,
         dependencies=copy.manifest.revisions if copy.manifest else (),
         chosen=tuple(docket.chosen),
+        reused=built.reused,
     )
     if not built.succeeded:
         errors = tuple(built.errors())

@@ -8,29 +8,34 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import psutil
-
 from ...core import patch
 from ...core.calls import Answer
+from ..runtime import memory
 from ..runtime.launcher import CORES
 from ..runtime.program import LeanProgram, LeanRequest
 from .module_requests import LoadText
 
 # A checker that has answered this many requests makes way for a fresh one.
 RECYCLE_AFTER = 3000
+# How many requests pass before a checker's memory is measured again.
+MEASURE_EVERY = 20
 # How long a request can be passed over for those that find their module already loaded.
 PATIENCE_SECONDS = 5.0
 # How long a save or a finished proof waits behind searches before it gets a checker beyond the limit.
 URGENT_SECONDS = 0.3
+_MEMORY = memory.total_bytes()
 
 
 @dataclass(frozen=True)
 class Limits:
-    checkers: int = max(1, min(CORES, 16, psutil.virtual_memory().total // (3 * 2**30)))
-    memory: int = min(8 * 2**30, psutil.virtual_memory().total // 2)
+    # How many work at once, and the private memory of one.
+    checkers: int = max(1, min(CORES, 16, _MEMORY // (3 * 2**30)))
+    memory: int = min(8 * 2**30, _MEMORY // 2)
     # For one candidate, and for a person's command or a whole module's statements.
     check_seconds: float = 60
     read_seconds: float = 900
+    # More checkers than that stay loaded, for as long as all of them fit in this much private memory.
+    pool_memory: int = _MEMORY // 3
 
 
 class Checker:
@@ -39,6 +44,19 @@ class Checker:
         self.module, self.checker_key = module, checker_key
         self._text = ""
         self.requests = 0
+        # Its private memory, and after how many requests that was measured.
+        self._size, self._measured = 0.0, -1
+
+    def size(self) -> float:
+        """Measuring takes a look at every process of the machine, so it is not done after each request."""
+        if self._measured < 0 or self.requests >= self._measured + MEASURE_EVERY:
+            self._size, self._measured = self.program.child.memory(), self.requests
+        return self._size
+
+    @property
+    def has_holes(self) -> bool:
+        """A guess, which only decides what stays loaded."""
+        return "sorry" in self._text
 
     async def load(self, text: str) -> None:
         if text != self._text:
@@ -75,21 +93,46 @@ class Pool:
     def _warm(self, request: _Lease) -> Checker | None:
         return next((c for c in reversed(self._idle) if c.checker_key == request.checker_key), None)
 
+    def _fits(self, more: int) -> bool:
+        """Whether there is room for that many more. Those that are not idle are taken to be as large as any."""
+        if len(self._idle) + len(self._active) + more <= self.limits.checkers:
+            return True
+        sizes = [checker.size() for checker in self._idle]
+        needed = sum(sizes) + (len(self._active) + more) * max(sizes, default=0)
+        return needed < self.limits.pool_memory and not memory.is_scarce()
+
+    def _least_useful(self, starting: str = "") -> Checker | None:
+        """One that has the module `starting` with other imports is the first to go."""
+        return min(
+            self._idle,
+            key=lambda c: (c.module != starting, c.module in self.wanted, c.has_holes),
+            default=None,
+        )
+
     def _in_the_way(self, request: _Lease) -> Checker | None:
-        """The idle checker that has to go before another may start."""
-        if len(self._idle) + len(self._active) < self.limits.checkers:
-            return None
-        return min(self._idle, key=lambda c: c.module in self.wanted - {request.module}, default=None)
+        """The idle checker that has to go before another may start.
+
+        A module keeps the checker for its former imports, to which an `undo` returns, and no older one.
+        """
+        outdated = sum(checker.module == request.module for checker in self._idle)
+        return self._least_useful(request.module) if outdated > 1 or not self._fits(1) else None
+
+    async def trim(self) -> None:
+        """Ends idle checkers until the rest fit."""
+        while not self._fits(0) and (checker := self._least_useful()):
+            self._idle.remove(checker)
+            await checker.program.close()
 
     def _may_start(self, request: _Lease, waited: float) -> bool:
         if len(self._active) >= self.limits.checkers:
             spare = len(self._active) == self.limits.checkers and all(each.long for each in self._active)
             return spare and request.urgent and (waited >= URGENT_SECONDS or bool(self._warm(request)))
-        if waited >= PATIENCE_SECONDS or self._warm(request) or not (other := self._in_the_way(request)):
+        few = len(self._idle) + len(self._active) < self.limits.checkers
+        if waited >= PATIENCE_SECONDS or few or self._warm(request):
             return True
         # Its own module's checker is about to be free, which is sooner than another could start.
         soon = any(each.checker_key == request.checker_key and not each.long for each in self._active)
-        return not (soon and other.module in self.wanted)
+        return not (soon and all(each.module in self.wanted for each in self._idle))
 
     def _grant(self) -> None:
         now = time.monotonic()
@@ -129,8 +172,8 @@ class Pool:
             finally:
                 self._waiting.remove(request)
                 checker = granted.result() if granted.done() else None
-            if not urgent and self._idle and len(self._idle) + len(self._active) > self.limits.checkers:
-                await self._idle.pop(0).program.close()
+            if not urgent:
+                await self.trim()
             if checker and not self._usable(checker, checker_key):
                 await checker.program.close()
                 checker = None
@@ -148,11 +191,10 @@ class Pool:
             self._grant()
 
     def _usable(self, checker: Checker, checker_key: str) -> bool:
-        child = checker.program.child
-        bloated = checker.requests % 50 == 49 and child.memory() > self.limits.memory * 3 // 4
+        bloated = checker.requests >= MEASURE_EVERY and checker.size() > self.limits.memory * 3 // 4
         return (
             checker.checker_key == checker_key
-            and child.alive
+            and checker.program.child.alive
             and checker.requests < RECYCLE_AFTER
             and not bloated
         )

@@ -1,6 +1,7 @@
 """The one place where Lean processes start: sandboxed, and with nothing of the user's environment."""
 
 import asyncio
+import logging
 import os
 import shutil
 import sys
@@ -18,6 +19,7 @@ from .process import Child
 from .sandbox import INSTALLED, Sandbox
 from .toolchain import Toolchain
 
+log = logging.getLogger(__name__)
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
@@ -105,6 +107,7 @@ class Launcher:
     async def start_program(self, name: str, access: Access) -> Child:
         """Starts one of the Lean-side programs. The toolchain's modules come before others of the same name."""
         await self.prepare()
+        log.info("Starting the Lean program %s", name)
         native = self._compiled / name
         command = [str(native)] if native.exists() else ["lean", "--run", str(PROGRAMS / f"{name}.lean")]
         path = [

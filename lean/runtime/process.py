@@ -9,6 +9,8 @@ from pathlib import Path
 
 import psutil
 
+from .memory import private_bytes
+
 MAX_MESSAGE_BYTES = 256 * 2**20
 
 # Only the parent holds the pipe's writing end. When that closes, the watcher ends the process group.
@@ -72,7 +74,7 @@ class Child:
 
     def memory(self) -> float:
         """Bytes held by the process and its children, less the files that they map."""
-        return self._total(lambda process: (info := process.memory_info()).rss - getattr(info, "shared", 0))
+        return self._total(private_bytes)
 
     def processor_seconds(self) -> float:
         return self._total(lambda process: process.cpu_times().user + process.cpu_times().system)
