@@ -15,6 +15,7 @@ from formalize.lean.runtime.launcher import Launcher
 # Each is a function of that module.
 BENCHMARKS = {
     **dict.fromkeys(("check", "long_file", "project", "modules", "provers", "growth", "memory"), "scale"),
+    "waiting": "waiting",
     "problems": "problems",
     **dict.fromkeys(("mathematics", "library", "programs"), "mathematics"),
     "with_model": "with_model",
@@ -38,6 +39,8 @@ def measure(name: str, options: argparse.Namespace) -> None:
             del os.environ[variable]
     print(f"{name} (load {os.getloadavg()[0]:.1f})", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
+        # A background process of its own, which ends when the projects are removed.
+        os.environ["XDG_RUNTIME_DIR"] = scratch
         work = getattr(import_module(BENCHMARKS[name]), name)(Path(scratch).resolve(), options)
         if inspect.iscoroutine(work):
             asyncio.run(work)
@@ -58,6 +61,8 @@ def main() -> None:
         "--problems", nargs="*", default=[], type=Path, metavar="FOLDER", help="of Lean files"
     )
     parser.add_argument("--mathlib", type=Path, help="a built Lake project that depends on Mathlib")
+    parser.add_argument("--modules", type=int, default=12, help="the size of the project of `waiting`")
+    parser.add_argument("--parts", nargs="*", help="of `waiting`: whole_run, shell, many_provers")
     parser.add_argument("--open", default="Finset", help="the namespaces that `mathematics` opens")
     parser.add_argument("--verina", type=Path, help="a copy of sunblaze-ucb/verina")
     parser.add_argument("--judge", action="store_true", help="problems that the search was not developed on")

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import uuid
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
@@ -19,6 +20,7 @@ from loopback import Loopback, calls
 
 from formalize.app.actions.opening import open_project
 from formalize.app.project.settings import Settings
+from formalize.lean.project.lakefile import lakefile
 from formalize.lean.project.location import Location
 from formalize.lean.proving.candidates import CandidateChecker, Constraints
 from formalize.lean.proving.splice import Candidate
@@ -39,6 +41,13 @@ def timed(folder, *command, **env):
     return time.monotonic() - began
 
 
+def unseen(folder):
+    """Makes the project one that no audit has built before."""
+    file = lakefile(folder)
+    with file.open("a", encoding="utf-8") as stream:
+        print("\n#" if file.suffix == ".toml" else "\n--", uuid.uuid4(), file=stream)
+
+
 def library(scratch, modules):
     """A Lake project of `modules`, by name."""
     folder = Path(tempfile.mkdtemp(dir=scratch))
@@ -48,6 +57,7 @@ def library(scratch, modules):
     (folder / "B").mkdir()
     for name, text in modules.items():
         (folder / "B" / f"{name}.lean").write_text(text)
+    unseen(folder)
     timed(folder, "lake", "env", "true")
     return folder
 
@@ -240,6 +250,7 @@ def project(scratch, options):
     copy = shutil.copytree(
         options.project, scratch / "project", ignore=shutil.ignore_patterns(".lake", ".git", ".formalize")
     )
+    unseen(copy)
     built = timed(copy, "lake", "build", *options.targets)
     for command in ("audit", "init"):
         seconds = timed(copy, *FORMALIZE, command)

@@ -36,6 +36,8 @@ os.environ |= dict.fromkeys(
 os.environ |= {"AWS_EC2_METADATA_DISABLED": "true", "NO_GCE_CHECK": "true"}
 # Only the tests of the embedding model may download it.
 os.environ["FORMALIZE_EMBEDDING_MODEL"] = "none"
+# Only the tests of the background process start one.
+os.environ["FORMALIZE_BACKGROUND_SECONDS"] = "0"
 # The suite starts the command hundreds of times.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 

@@ -19,6 +19,7 @@ from ..project.project import Project
 from ..project.settings import Settings
 from ..revisions.editor import Editor
 from ..run.attempts import Attempts
+from .warm import WarmProject, WarmProjects, take_over
 
 log = logging.getLogger(__name__)
 
@@ -38,8 +39,12 @@ async def open_project(
     supervising: bool = False,
     targets: Collection[str] = (),
     prepare: Callable[[Project], Awaitable[None]] = guidance.discover,
+    warm: WarmProjects | None = None,
 ) -> AsyncGenerator[OpenProject]:
-    """If the first reading of a new project fails, its state folder is removed again."""
+    """If the first reading of a new project fails, its state folder is removed again.
+
+    With `warm`, its Lean processes come from there, and stay there afterwards.
+    """
     if not location.is_lake and not any(file.endswith(".lean") for file in location.files()):
         raise Problem(f"There are no Lean files in {location.root}.")
     async with AsyncExitStack() as stack:
@@ -58,9 +63,19 @@ async def open_project(
             launcher.toolchain.origin,
             launcher.sandbox.program,
         )
-        workspace = Workspace(location, launcher, store.cache, location.state, settings.limits)
+        kept = WarmProject()
+        if warm:
+            kept = await stack.enter_async_context(warm.lease(location.root, launcher, settings.limits))
+        workspace = Workspace(
+            location, launcher, store.cache, location.state, settings.limits, kept.residents
+        )
         project = Project(location, settings, store, workspace, say)
         stack.push_async_callback(project.close)
+        if kept.reader:
+            project.reader.inherit(kept.reader)
+        kept.reader = project.reader
+        if supervising and settings.background_seconds:
+            await take_over(location.root, workspace.pool)
         attempts = Attempts(project)
         editor = Editor(project, attempts)
         # A blueprint's edges have to be known before the targets are chosen.

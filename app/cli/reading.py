@@ -23,6 +23,7 @@ from .shell import (
     say,
     settings_for,
     show,
+    warm_for,
 )
 
 commands = typer.Typer()
@@ -55,7 +56,12 @@ def init(
                 say(await guidance.adopt(project, guide))
 
         async with open_project(
-            location, settings_for(location), say, targets=target or (), prepare=guided
+            location,
+            settings_for(location),
+            say,
+            targets=target or (),
+            prepare=guided,
+            warm=warm_for(location),
         ) as opened:
             show(views.status_text(opened.project.store, opened.project.board()))
 

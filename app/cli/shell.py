@@ -9,6 +9,7 @@ import signal
 import sqlite3
 import sys
 from collections.abc import AsyncGenerator, Coroutine
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from ...core.calls import Answer
     from ...store.store import Store
     from ..actions.requests import Action
+    from ..actions.warm import WarmProjects
     from ..project.board import Board
     from ..project.settings import Settings
 
@@ -53,6 +55,26 @@ AllowAxiom = Annotated[
     list[str] | None, typer.Option("--allow-axiom", metavar="NAME", help="Permit a further axiom.")
 ]
 AllowNative = Annotated[bool, typer.Option("--allow-native", help="Permit native_decide and bv_decide.")]
+
+
+@dataclass(frozen=True)
+class Serving:
+    """What a command is run with in the background process."""
+
+    runner: asyncio.Runner
+    warm: WarmProjects
+    # It becomes readable when the person's own process has been interrupted, or has ended.
+    line: int
+
+
+serving: Serving | None = None
+
+
+def warm_for(location: Location) -> WarmProjects | None:
+    """What to open the project with. Asking counts as using it, even if a supervisor then does the work."""
+    if serving:
+        serving.warm.use(location.root)
+    return serving.warm if serving else None
 
 
 def say(text: str) -> None:
@@ -92,8 +114,16 @@ def run(work: Coroutine[Any, Any, Value]) -> Value:
                 asyncio.get_running_loop().add_signal_handler(number, task.cancel)
         return await task
 
+    async def served(line: int) -> Value:
+        loop, task = asyncio.get_running_loop(), asyncio.ensure_future(work)
+        loop.add_reader(line, lambda: loop.remove_reader(line) and task.cancel())
+        try:
+            return await task
+        finally:
+            loop.remove_reader(line)
+
     try:
-        return asyncio.run(main())
+        return serving.runner.run(served(serving.line)) if serving else asyncio.run(main())
     except asyncio.CancelledError:
         say("Stopped. The next run carries on from here.")
         raise typer.Exit(130) from None
@@ -153,11 +183,12 @@ async def current_board(location: Location, settings: Settings) -> AsyncGenerato
     from ..project.lock import Supervised, is_supervised
     from ..run.setbacks import board_at_rest
 
+    warm = warm_for(location)
     while True:
         board = Board()
         if not is_supervised(location):
             with contextlib.suppress(Supervised):
-                async with open_project(location, settings, say) as opened:
+                async with open_project(location, settings, say, warm=warm) as opened:
                     board = board_at_rest(opened.project)
                 break
         elif Store.exists(location.state):
@@ -179,7 +210,7 @@ async def act(
     from ..project.lock import Supervised, is_supervised
 
     location = location or initialised()
-    settings = settings_for(location, **(flags or {}))
+    settings, warm = settings_for(location, **(flags or {})), warm_for(location)
     if not (is_supervised(location) and Store.exists(location.state)):
         from ..actions.handlers import perform
         from ..actions.opening import open_project
@@ -187,7 +218,7 @@ async def act(
         from ..run.supervisor import Supervisor
 
         with contextlib.suppress(Supervised):
-            async with open_project(location, settings, say) as opened:
+            async with open_project(location, settings, say, warm=warm) as opened:
                 supervisor = Supervisor(opened.editor, opened.attempts, Scope(), paused=True)
                 try:
                     return await perform(supervisor, action)

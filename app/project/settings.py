@@ -39,6 +39,7 @@ USERS_ALONE = (
     "embedding_model",
     "pool_memory_gib",
     "audit_cache_gib",
+    "background_seconds",
 )
 # It may lower these, and not raise them.
 CAPS = ("budget", "lifetime_budget", "token_limit")
@@ -97,6 +98,7 @@ class Settings(BaseModel):
     checker_memory_gib: float = Field(Limits.memory / 2**30, gt=0)
     # Unset, it is a share of the machine's memory. Whoever has set `checkers` gets no more than those.
     pool_memory_gib: float | None = Field(None, ge=0)
+    background_seconds: float = Field(600, ge=0)
     audit_cache_gib: float = Field(4, ge=0)
     direct_turns: int = Field(6, ge=1)
     turns: int = Field(16, ge=1)
@@ -248,3 +250,8 @@ def load(root: Path | None, flags: dict[str, Any], say: Say) -> Settings:
         users | project | environment | given,
         lambda name: f"`{OPTIONS.get(name) or '--' + name.replace('_', '-')}`",
     )
+
+
+def background_seconds() -> float:
+    """The one setting that belongs to no project."""
+    return load(None, {}, lambda _: None).background_seconds

@@ -17,8 +17,8 @@ from ...core.text import digest
 from ..project.graph import ModuleGraph
 from ..project.lake import ARTIFACTS, module_path
 from ..runtime.launcher import CORES, Access
-from ..runtime.stamps import stamps
-from .kept import KeptBuilds, file_hash, whole_hash
+from ..runtime.stamps import file_hash, stamps
+from .kept import KeptBuilds, whole_hash
 from .recipes import OUTPUTS, ROOT, Recipe, quoted, written_in
 
 PARTS = (*ARTIFACTS, ".ilean")
@@ -80,7 +80,7 @@ class SeparateBuild:
 
             words = [placed(*pair) for pair in pairwise(("", *recipe.arguments))]
             libraries = os.pathsep.join(map(str, self._graph.dependencies.library_path))
-            env = dict.fromkeys(("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"), libraries)
+            env = {"LD_LIBRARY_PATH": libraries, "DYLD_LIBRARY_PATH": libraries}
             env["LEAN_PATH"] = recipe.lean_path.replace(ROOT, str(shown))
             access = Access(scratch, [shown, *self._libraries], cwd=shown, env=env)
             done = await self._graph.launcher.run(["lean", *words], access, deadline - time.monotonic())

@@ -9,14 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..runtime.install import cache_folder
-from ..runtime.stamps import stamps
+from ..runtime.stamps import file_hash, stamps
 
 UNUSED_SECONDS = 30 * 24 * 3600
-
-
-def file_hash(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def whole_hash(*parts: object) -> str:

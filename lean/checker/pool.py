@@ -12,6 +12,7 @@ from ...core import patch
 from ...core.calls import Answer
 from ..runtime import memory
 from ..runtime.launcher import CORES
+from ..runtime.process import AdoptedProcess, Child
 from ..runtime.program import LeanProgram, LeanRequest
 from .module_requests import LoadText
 
@@ -38,11 +39,23 @@ class Limits:
     pool_memory: int = _MEMORY // 3
 
 
+@dataclass(frozen=True)
+class CheckerState:
+    """All that another pool has to know of a checker to take it over."""
+
+    pid: int
+    scratch: str
+    module: str
+    checker_key: str
+    text: str
+    requests: int
+
+
 class Checker:
     def __init__(self, program: LeanProgram, module: str, checker_key: str, limits: Limits) -> None:
         self.program, self._limits = program, limits
         self.module, self.checker_key = module, checker_key
-        self._text = ""
+        self.text = ""
         self.requests = 0
         # Its private memory, and after how many requests that was measured.
         self._size, self._measured = 0.0, -1
@@ -56,14 +69,14 @@ class Checker:
     @property
     def has_holes(self) -> bool:
         """A guess, which only decides what stays loaded."""
-        return "sorry" in self._text
+        return "sorry" in self.text
 
     async def load(self, text: str) -> None:
-        if text != self._text:
-            edit = patch.around(self._text, text)
-            start, stop = (len(self._text[:offset].encode()) for offset in (edit.start, edit.stop))
+        if text != self.text:
+            edit = patch.around(self.text, text)
+            start, stop = (len(self.text[:offset].encode()) for offset in (edit.start, edit.stop))
             await self.ask(LoadText(span=(start, stop), text=edit.text, seconds=self._limits.read_seconds))
-            self._text = text
+            self.text = text
 
     async def ask(self, request: LeanRequest[Answer]) -> Answer:
         self.requests += 1
@@ -198,6 +211,24 @@ class Pool:
             and checker.requests < RECYCLE_AFTER
             and not bloated
         )
+
+    def give_up(self) -> tuple[CheckerState, Child] | None:
+        """Takes out an idle checker for another pool to adopt, if one is left."""
+        for each in self._idle:
+            if isinstance(child := each.program.child, Child) and child.alive:
+                self._idle.remove(each)
+                scratch = str(each.program.scratch)
+                return CheckerState(
+                    child.pid, scratch, each.module, each.checker_key, each.text, each.requests
+                ), child
+        return None
+
+    async def adopt(self, state: CheckerState, descriptors: list[int]) -> None:
+        child = await AdoptedProcess.receive(state.pid, descriptors)
+        program = LeanProgram(child, Path(state.scratch), self.limits.memory)
+        checker = Checker(program, state.module, state.checker_key, self.limits)
+        checker.text, checker.requests = state.text, state.requests
+        self._idle.append(checker)
 
     async def close(self) -> None:
         while self._idle:

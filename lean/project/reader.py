@@ -66,13 +66,29 @@ class Reader:
         self._last: dict[str, Module] = {}
         self._prints: dict[str, Fingerprints] = {}
         self._exports: dict[str, Exports] = {}
-        self._unsaved: dict[str, tuple[str, Reading]] = {}
+        # The modules that have been read since they were saved, and the reading that the cache has of each.
+        self._unsaved: set[str] = set()
+        self._saved: dict[str, Reading] = {}
         # Each module's commands, by the checker's key for a text and its outline.
         self._outlines: dict[str, dict[str, tuple[str, Outline]]] = {}
         self._verdicts: dict[str, Verdict] = {}
         self._undecided: set[str] = set()
         self._described: dict[str, tuple[str, list[Declaration]]] | None = None
         self._describing = asyncio.Lock()
+
+    def inherit(self, earlier: "Reader") -> None:
+        """Takes what a reader of the same project has learnt, less whatever Lean has to be asked again."""
+        self._readings = {
+            name: {
+                key: each
+                for key, each in recent.items()
+                if each.settled and not (each.fault or each.compiled)
+            }
+            for name, recent in earlier._readings.items()
+        }
+        self._last, self._exports, self._outlines = earlier._last, earlier._exports, earlier._outlines
+        if not earlier._undecided:
+            self._prints, self._verdicts = earlier._prints, earlier._verdicts
 
     async def read(
         self, texts: Mapping[str, str], trusted: Mapping[str, Module], strict: bool = False
@@ -114,10 +130,14 @@ class Reader:
             await asyncio.gather(*tasks.values(), return_exceptions=True)
 
     def save(self, modules: Mapping[str, Module]) -> None:
+        cache = self._workspace.cache
         for name, module in modules.items():
-            if self._unsaved.pop(name, None) and module.reading.settled and not module.reading.fault:
-                text = _READING.dump_json(module.reading, exclude_defaults=True).decode()
-                self._workspace.cache.remember(f"module {name}", module.source.key, text)
+            slot, key, reading = f"module {name}", module.source.key, module.reading
+            if reading.settled and not reading.fault and self._saved.get(name) is not reading:
+                if name in self._unsaved or not cache.recall(slot, key):
+                    cache.remember(slot, key, _READING.dump_json(reading, exclude_defaults=True).decode())
+                self._unsaved.discard(name)
+                self._saved[name] = reading
 
     async def _reading(self, source: Source, strict: bool) -> Reading:
         name = source.unit.name
@@ -134,7 +154,7 @@ class Reader:
                 raise
             fault = str(error).partition("\n\nNo directory")[0]
             reading = Reading((), digest(source.key, "fault"), "", fault=fault)
-        self._unsaved[name] = source.key, reading
+        self._unsaved.add(name)
         return reading
 
     async def _from_compiled(self, source: Source) -> Reading | None:
@@ -236,7 +256,7 @@ class Reader:
         if prints.interface != reading.interface or self._unjudged(prints):
             return None
         reading = self._judged([command.start for command in reading.commands], commands, prints)
-        self._unsaved[source.unit.name] = source.key, reading
+        self._unsaved.add(source.unit.name)
         return reading
 
     async def _from_source(self, source: Source, strict: bool) -> Reading:

@@ -2,60 +2,66 @@
 
 import asyncio
 import os
-import shutil
 import tempfile
 from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Protocol
 
 from ...core.calls import Answer
+from ...core.text import digest
 from ..checker.module_requests import OpenModule
-from ..checker.pool import Checker, Limits, Pool
+from ..checker.pool import Checker, Limits
 from ..checker.requests import CheckerClient, CommandRequest
 from ..runtime.launcher import Access, Launcher
 from ..runtime.program import LeanProgram
 from ..runtime.scratch import NoCache, scratch_folder
+from ..runtime.stamps import file_hash
 from .artifacts import Artifacts, link
 from .graph import ModuleGraph
 from .location import Location
 from .module import Cache, Module, Source
+from .residents import Residents
 from .snapshot import Origin
-
-
-class Closable(Protocol):
-    async def close(self) -> None: ...
 
 
 class Workspace:
     def __init__(
-        self, location: Location, launcher: Launcher, cache: Cache, folder: Path, limits: Limits
+        self,
+        location: Location,
+        launcher: Launcher,
+        cache: Cache,
+        folder: Path,
+        limits: Limits,
+        residents: Residents | None = None,
     ) -> None:
-        """`folder` is this workspace's alone for as long as it is open."""
+        """`folder` is this workspace's alone for as long as it is open. `residents` that are given outlive it."""
         self.location, self.launcher, self.cache, self.limits = location, launcher, cache, limits
-        self.scratch = folder / "scratch"
-        shutil.rmtree(self.scratch, ignore_errors=True)
-        self.scratch.mkdir(parents=True)
+        self._borrows, self._residents = bool(residents), residents or Residents(folder / "scratch", limits)
+        self.scratch, self.pool = self._residents.scratch, self._residents.pool
+        self.attached = self._residents.attached
         self.graph = ModuleGraph(location, launcher, cache, self.scratch, limits)
         self.artifacts = Artifacts(self.graph, folder / "modules")
-        self.pool = Pool(limits, self.scratch)
         self._compiled: dict[tuple[str, str], asyncio.Task[Path]] = {}
         # By module, for its latest `checker_key`.
         self._imports: dict[str, tuple[str, dict[str, Path]]] = {}
         self._asking_lake = asyncio.Lock()
-        # What others keep for as long as the workspace is open, such as the search index.
-        self.attached: dict[str, Closable] = {}
 
     async def close(self) -> None:
         for task in self._compiled.values():
             task.cancel()
         await asyncio.gather(*self._compiled.values(), return_exceptions=True)
-        await self.pool.close()
-        for each in self.attached.values():
-            await each.close()
+        if not self._borrows:
+            await self._residents.close()
         self.artifacts.prune(keep=3 * len(self.graph.units) + 20)
-        shutil.rmtree(self.scratch, ignore_errors=True)
+
+    @cached_property
+    def _surroundings(self) -> str:
+        """What a checker from another workspace has to share with this one's: the Lean, and the data files."""
+        copy = self.graph.filled_copy().folder
+        data = [copy / name for name in self.location.files() if not name.endswith(".lean")]
+        return digest(self.launcher.key, [(file.name, file_hash(file)) for file in data if file.is_file()])
 
     async def is_built(self, source: Source) -> bool:
         texts = {name: module.source.raw for name, module in source.visible.items()}
@@ -163,9 +169,8 @@ class Workspace:
                 raise
             return program
 
-        async with self.pool.lease(
-            source.unit.name, source.checker_key, source.text, start, urgent, long
-        ) as checker:
+        key = digest(source.checker_key, self._surroundings, [place.name for place in imports.values()])
+        async with self.pool.lease(source.unit.name, key, source.text, start, urgent, long) as checker:
             yield checker
 
 

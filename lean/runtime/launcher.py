@@ -17,6 +17,7 @@ from .executables import PROGRAMS
 from .install import Say, cache_folder, filling
 from .process import Child
 from .sandbox import INSTALLED, Sandbox
+from .stamps import stamps
 from .toolchain import Toolchain
 
 log = logging.getLogger(__name__)
@@ -52,6 +53,8 @@ class Launcher:
         self._sources = executables.sources()
         # Names both the Lean and the programs that judge with it.
         self.identity = digest(chain.version, chain.commit, self._sources)
+        # Processes that were started under one key can stand in for each other.
+        self.key = digest(self.identity, stamps(chain.prefix / "bin", deep=False), box.program)
         self._compiled = cache_folder() / "executables" / digest(self.identity, str(chain.prefix))
 
     @classmethod

@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 
 from ...core.calls import Answer, Call
 from ...core.text import clip
-from .process import Child
+from .process import PipedProcess
 
 log = logging.getLogger(__name__)
 # With no project open there is no log, and Python would print warnings in its place.
@@ -48,7 +48,7 @@ class Acknowledgement:
 
 
 class LeanProgram:
-    def __init__(self, child: Child, scratch: Path, memory_limit: int) -> None:
+    def __init__(self, child: PipedProcess, scratch: Path, memory_limit: int) -> None:
         self.child, self.scratch, self._memory_limit = child, scratch, memory_limit
 
     async def _reply(self, tag: bytes) -> dict[str, Any]:
@@ -90,7 +90,7 @@ class LeanProgram:
         reading = asyncio.ensure_future(self._reply(tag.encode()))
         try:
             message = {"op": request.op, "tag": tag, "ms": int(request.seconds * 1000), **request.arguments()}
-            self.child.stdin.write(json.dumps(message, ensure_ascii=False).encode() + b"\n")
+            self.child.write(json.dumps(message, ensure_ascii=False).encode() + b"\n")
             while not (await asyncio.wait([reading], timeout=0.5))[0]:
                 used = self.child.processor_seconds() if request.searches else 0
                 # The count starts at the first look, which spares a quick request the cost of one.

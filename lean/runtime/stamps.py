@@ -1,5 +1,6 @@
-"""Tells whether files have changed, without reading them."""
+"""Tells whether files have changed."""
 
+import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -8,14 +9,19 @@ from pathlib import Path
 Stamp = tuple[str, int, int, int]
 
 
-def stamps(folder: Path | str, deep: bool = True) -> list[Stamp]:
-    """Of each file in the folder. One that does not exist has none."""
+def file_hash(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def stamps(folder: Path | str, deep: bool = True, ending: str = "") -> list[Stamp]:
+    """Of each file in the folder, without reading any. A folder that does not exist has none."""
     found: list[Stamp] = []
     with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
         for entry in entries:
-            if entry.is_file():
+            if entry.name.endswith(ending) and entry.is_file():
                 status = entry.stat()
                 found.append((entry.path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-            elif deep and entry.name != "__pycache__":
-                found += stamps(entry.path)
+            elif deep and entry.is_dir() and entry.name != "__pycache__":
+                found += stamps(entry.path, deep, ending)
     return sorted(found)

@@ -44,14 +44,14 @@ def _without(culprit: str, imports: dict[str, list[str]]) -> dict[str, list[str]
 
 class Librarian:
     def __init__(self, workspace: Workspace, modules: list[str]) -> None:
-        self._workspace = workspace
+        self.workspace = workspace
         self.modules: list[str] = modules
         self._program: LeanProgram | None = None
         self._busy = asyncio.Lock()
 
     async def _start(self) -> LeanProgram:
         await self.close()
-        workspace = self._workspace
+        workspace = self.workspace
         scratch = Path(tempfile.mkdtemp(prefix="librarian-", dir=workspace.scratch))
         child = await workspace.launcher.start_program("Librarian", workspace.access(scratch, {}))
         self._program = LeanProgram(child, scratch, workspace.limits.memory)
@@ -59,7 +59,7 @@ class Librarian:
 
     async def _open(self) -> LeanProgram:
         """Leaves out each module that cannot be imported with the others, and those that import it."""
-        seconds, dynlibs = self._workspace.limits.read_seconds, self._workspace.graph.dependencies.dynlibs
+        seconds, dynlibs = self.workspace.limits.read_seconds, self.workspace.graph.dependencies.dynlibs
         imports: dict[str, list[str]] = {}
         while True:
             program = await self._start()

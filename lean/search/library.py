@@ -11,6 +11,7 @@ from ...core.text import counted, digest
 from ..project.workspace import Workspace
 from ..runtime.executables import PROGRAMS
 from ..runtime.install import cache_folder, filling
+from ..runtime.stamps import Stamp, stamps
 from . import catalogue, embedding, prose
 from .index import Index
 from .librarian import Librarian, built_modules
@@ -64,23 +65,30 @@ class Library:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._opening = workspace, asyncio.Lock()
         self._open: tuple[Index, Librarian] | None = None
-        self._dependencies = workspace.graph.dependencies
+        # The workspace and the folders for which the index was last found to be current, and their files then.
+        self._checked: object = None
+        self._stamps: list[list[Stamp]] = []
         self._embedders: dict[str, asyncio.Task[embedding.Embedder | None]] = {}
 
     @classmethod
     def of(cls, workspace: Workspace) -> "Library":
         if not isinstance(library := workspace.attached.get("library"), Library):
             library = workspace.attached["library"] = cls(workspace)
+        library._workspace = workspace
         return library
 
     async def open(self) -> tuple[Index, Librarian]:
         """Builds the index, if this toolchain with these dependencies has none yet."""
         workspace = self._workspace
         async with self._opening:
-            if self._open and self._dependencies.lean_path == workspace.graph.dependencies.lean_path:
+            folders = workspace.graph.dependencies.lean_path
+            if self._checked != (workspace, folders):
+                if (now := [stamps(folder, ending=".olean") for folder in folders]) != self._stamps:
+                    await self._close_index()
+                self._checked, self._stamps = (workspace, folders), now
+            if self._open:
+                self._open[1].workspace = workspace
                 return self._open
-            await self._close_index()
-            self._dependencies = workspace.graph.dependencies
             modules, key = await asyncio.to_thread(built_modules, workspace)
             folder = cache_folder() / "search" / digest(key, [file.read_bytes() for file in _RECIPE])
             librarian = Librarian(workspace, modules)

@@ -53,7 +53,7 @@ def test_a_changed_source_data_file_or_option_is_built_again(project, audit):
     assert found == [(False, reused, ("P/B.lean:3",)) for reused in (1, 2)]
     project.edit("P/B.lean", "example : False := sorry\n", "")
     for file, old, new, line in (
-        ("P/A.lean", 'include_str', '"!" ++ include_str', 2),
+        ("P/A.lean", "include_str", '"!" ++ include_str', 2),
         ("P/word.txt", "yes", "no", 2),
         ("lakefile.toml", '"p"\n', '"p"\nleanOptions.autoImplicit = false\n', 3),
     ):
