@@ -12,13 +12,15 @@ from ..actions import rendezvous
 
 # These never need a model, and `split` needs none if it is given lemmas.
 SERVED = {
-    *("init", "status", "show", "log", "search", "lock", "background"),
+    *("init", "status", "show", "log", "search", "ask", "lock", "audit", "background"),
     *("attempt", "assume", "restate", "approve", "reject", "discard", "drop", "undo", "redo"),
 }
+# With these, nothing that it keeps would be used.
+_APART = {"--help", "--fresh", "--against"}
 # The variables that it gets: those that find Lean and the settings, and those that a download needs.
 _PASSED = re.compile(
     r"PATH|HOME|TMPDIR|TZ|LANG|(LC|XDG|ELAN|FORMALIZE|HF|SSL_CERT)_\w+|PYTHON\w+|(DY)?LD_LIBRARY_PATH"
-    r"|\w+_CA_BUNDLE|(HTTPS?|ALL|NO)_PROXY",
+    r"|\w+_CA_BUNDLE|(HTTPS?|ALL|NO)_PROXY|GITHUB_STEP_SUMMARY",
     re.IGNORECASE,
 )
 _SECRET = re.compile(r"KEY|TOKEN(?!_LIMIT)|SECRET|PASSWORD", re.IGNORECASE)
@@ -35,13 +37,15 @@ def _environment() -> dict[str, str]:
 def _command(words: list[str]) -> str:
     """Its name, if the background process may run it."""
     name = "".join(words[2:3] if words[:1] == ["-C"] else words[:1])
-    keys = [value.strip() for each, value in os.environ.items() if _SECRET.search(each) and len(value) >= 12]
-    if "--help" in words or any(key in word for key in keys for word in words):
+    options = {word.partition("=")[0] for word in words}
+    # What only this process may see, or can: a key, and its own descriptors.
+    own = [value.strip() for each, value in os.environ.items() if _SECRET.search(each) and len(value) >= 12]
+    own += ["/dev/fd/", "/dev/stdin", "/dev/tty", "/proc/self/"]
+    if options & _APART or any(each in word for each in own for word in words):
         return ""
     if name != "background" and os.environ.get("FORMALIZE_BACKGROUND_SECONDS") == "0":
         return ""
-    has_lemmas = any(word.partition("=")[0] == "--lemma" for word in words)
-    return name if name in SERVED or (name == "split" and has_lemmas) else ""
+    return name if name in SERVED or (name == "split" and "--lemma" in options) else ""
 
 
 def _started(place: Path) -> socket.socket | None:

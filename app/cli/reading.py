@@ -2,21 +2,24 @@
 
 import json
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ...core.board import Phase
-from ...core.errors import Problem
+from ...core.errors import Problem, Refused
 from ...core.revision import RevisionState
 from ...lean.project.location import Location
+from ..actions.requests import AskServer
 from .shell import (
     AllowAxiom,
     AllowNative,
     Json,
     NodeArgument,
     PathArgument,
+    act,
     current_board,
     initialised,
     run,
@@ -150,6 +153,7 @@ def ask(
     from ...lean.project.workspace import temporary_workspace
     from ...lean.runtime.launcher import Launcher
     from ...lean.runtime.scratch import NoCache
+    from ...store.store import Store
 
     file, *numbers = place.rsplit(":", 2) if question != "outline" else [place]
     if question not in ("hover", "definition", "goal", "outline"):
@@ -161,18 +165,18 @@ def ask(
         location = Location.find(Path(file))
         if not location.file:
             raise Problem(f"{file} is not a Lean file.")
+        if Store.exists(location.state):
+            # A file that is none of the project's modules is refused, and is read on its own.
+            with suppress(Refused):
+                asked = AskServer(question, location.file, *map(int, numbers))
+                show((await act(asked, location=Location(location.root))).text)
+                return
         launcher = await Launcher.create(location.root, say)
         async with temporary_workspace(location, launcher, settings_for(location).limits, ()) as workspace:
             modules = await Reader(workspace, NoCache(), say).read(workspace.graph.texts, {})
             source = next(module.source for module in modules.values() if module.file == location.file)
-            server = LanguageServer(workspace)
-            try:
-                show(
-                    await getattr(server, question)(source, *map(int, numbers))
-                    or "Lean has nothing to say there."
-                )
-            finally:
-                await server.close()
+            answer = getattr(LanguageServer.of(workspace), question)
+            show(await answer(source, *map(int, numbers)) or "Lean has nothing to say there.")
 
     run(work())
 

@@ -51,7 +51,6 @@ class Project:
         self.snapshot = self._assembler.snapshot({})
         self._named, self._opened = store.settings.files.get(), set(store.settings.opened.get())
         self._boards = BoardBuilder(self.targets)
-        self._server: LanguageServer | None = None
 
     @property
     def blueprint(self) -> Blueprint:
@@ -124,15 +123,11 @@ class Project:
         return any(now(name) != module.source.environment for name, module in self.snapshot.modules.items())
 
     def language_server(self) -> LanguageServer:
-        if self._server is None:
-            from ...lean.project.langserver import LanguageServer
+        from ...lean.project.langserver import LanguageServer
 
-            self._server = LanguageServer(self.workspace)
-        return self._server
+        return LanguageServer.of(self.workspace)
 
     async def close(self) -> None:
-        if self._server:
-            await self._server.close()
         await self.workspace.close()
 
     async def preview(self, texts: Mapping[str, str], restates: bool, imports: bool) -> Snapshot:

@@ -17,9 +17,9 @@ from ...core.text import digest
 from ..project.graph import ModuleGraph
 from ..project.lake import ARTIFACTS, module_path
 from ..runtime.launcher import CORES, Access
-from ..runtime.stamps import file_hash, stamps
-from .kept import KeptBuilds, whole_hash
+from ..runtime.stamps import file_hash
 from .recipes import OUTPUTS, ROOT, Recipe, quoted, written_in
+from .reuse import Reuse
 
 PARTS = (*ARTIFACTS, ".ilean")
 
@@ -34,24 +34,17 @@ def _link(file: Path, to: Path) -> None:
 
 
 class SeparateBuild:
-    def __init__(self, graph: ModuleGraph, root: Path, built: Path, scratch: Path, kept: KeptBuilds) -> None:
+    def __init__(self, graph: ModuleGraph, root: Path, built: Path, scratch: Path, reuse: Reuse) -> None:
         """`root` is a copy of the project that no Lean has run in, and `built` its folder of compiled modules."""
-        self._graph, self._root, self._scratch, self._kept = graph, root, scratch, kept
+        self._graph, self._root, self._scratch, self._reuse = graph, root, scratch, reuse
         self._built = built.relative_to(root)
         self._slots = asyncio.Semaphore(CORES)
         self._libraries = [*graph.dependencies.lean_path, *graph.dependencies.library_path]
         self._data = sorted(
             file.relative_to(root) for file in root.rglob("*") if file.is_file() and file.suffix != ".lean"
         )
-        chain = graph.launcher.toolchain
-        self._shared = whole_hash(
-            Path(__file__).read_bytes(),
-            chain.version,
-            chain.commit,
-            [stamps(chain.prefix / part, deep=False) for part in ("bin", "lib/lean")],
-            [stamps(folder) for folder in self._libraries],
-            [(str(name), file_hash(root / name)) for name in self._data],
-        )
+        # What every module can read, besides the toolchain and the dependencies' folders.
+        self.shared = [(str(name), file_hash(root / name)) for name in self._data]
         self.reused = 0
 
     def _files(self, name: str) -> Path:
@@ -95,19 +88,19 @@ class SeparateBuild:
 
     async def run(self, recipes: Mapping[str, Recipe], deadline: float) -> str:
         """Leaves the modules in the copy, and gives Lean's messages. `recipes` has each module after its imports."""
-        graph, hashes = self._graph, dict[str, asyncio.Task[str]]()
+        graph, kept, hashes = self._graph, self._reuse.kept, dict[str, asyncio.Task[str]]()
 
         async def one(name: str, recipe: Recipe) -> str:
             imports = [other for other in graph.closure([name]) if other != name]
             inputs = [(other, await hashes[other]) for other in sorted(imports)]
             file = graph.units[name].file
-            key = whole_hash(self._shared, name, file, file_hash(self._root / file), repr(recipe), inputs)
-            if found := self._kept.fetch(key, self._files(name)):
+            key = self._reuse.key(self.shared, name, file, file_hash(self._root / file), repr(recipe), inputs)
+            if found := kept.fetch(key, self._files(name)):
                 self.reused += 1
                 return found
             async with self._slots:
                 await self._compile(name, recipe, imports, deadline)
-            return self._kept.keep(key, self._files(name))
+            return kept.keep(key, self._files(name))
 
         hashes.update({name: asyncio.create_task(one(name, recipe)) for name, recipe in recipes.items()})
         try:
@@ -116,6 +109,6 @@ class SeparateBuild:
             for task in hashes.values():
                 task.cancel()
             await asyncio.gather(*hashes.values(), return_exceptions=True)
-            self._kept.prune()
+            kept.prune()
         self._lay_out(recipes, self._root)
         return "\n".join((self._files(name) / "log").read_text(encoding="utf-8") for name in recipes)

@@ -4,13 +4,13 @@ import contextlib
 import json
 import logging
 import re
-import shutil
 import tempfile
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...core.calls import adapter
 from ...core.errors import Problem
 from ...core.text import clip
 from ..project.graph import ModuleGraph
@@ -18,8 +18,8 @@ from ..project.lake import ProjectCopy, module_path
 from ..runtime.launcher import Access, Finished
 from ..runtime.program import Acknowledgement, Failure, LeanProgram, LeanRequest, Undecided
 from .apart import NeedsLake, SeparateBuild
-from .kept import KeptBuilds
-from .recipes import recipes, written_in
+from .recipes import Recipe, recipes, written_in
+from .reuse import Reuse
 
 log = logging.getLogger(__name__)
 EQUATIONS = "FormalizeEquations"
@@ -79,31 +79,21 @@ def _fill(graph: ModuleGraph, copy: ProjectCopy, texts: Mapping[str, str]) -> No
 
 
 async def _built_apart(
-    graph: ModuleGraph,
-    copy: ProjectCopy,
-    folder: Path,
-    members: list[str],
-    texts: Mapping[str, str],
-    kept: KeptBuilds,
-    deadline: float,
-) -> Build | None:
-    """None unless all went well, so that only Lake ever says that a project does not build."""
+    graph: ModuleGraph, copy: ProjectCopy, folder: Path, members: list[str], reuse: Reuse, deadline: float
+) -> Build:
+    """Raises `NeedsLake` unless all goes well, so that only Lake ever says that a project does not build."""
     with tempfile.TemporaryDirectory(dir=copy.folder.parent) as name:
-        scratch = Path(name)
-        trial = ProjectCopy(graph.location, scratch / "trial", graph.launcher)
-        shutil.copytree(copy.folder, trial.folder)
-        place = trial.folder / folder.relative_to(copy.folder)
-        try:
-            if not (found := await recipes(trial, place, members, scratch, deadline - time.monotonic())):
-                raise NeedsLake("Lake does more than call Lean.")
-            apart = SeparateBuild(graph, copy.folder, folder, scratch, kept)
-            built = Build(folder, True, await apart.run(found, deadline), apart.reused)
-            if built.errors():
-                raise NeedsLake(built.log)
-        except NeedsLake as cause:
-            log.info("Lake builds the project as a whole: %s", clip(str(cause), 1000))
-            _fill(graph, copy, texts)
-            return None
+        apart, form = SeparateBuild(graph, copy.folder, folder, Path(name), reuse), adapter(dict[str, Recipe])
+        question = apart.shared, sorted(graph.units), [(each, graph.headers[each].key) for each in members]
+        if answer := reuse.answer(*question):
+            found = form.validate_json(answer)
+        elif found := await recipes(copy, folder, members, Path(name), deadline - time.monotonic()):
+            reuse.keep_answer(form.dump_json(found).decode(), *question)
+        else:
+            raise NeedsLake("It does more than call Lean.")
+        built = Build(folder, True, await apart.run(found, deadline), apart.reused)
+    if built.errors():
+        raise NeedsLake(built.log)
     return built
 
 
@@ -113,18 +103,23 @@ async def build(
     modules: list[str],
     texts: Mapping[str, str],
     deadline: float,
-    kept: KeptBuilds | None,
+    reuse: Reuse | None,
 ) -> Build:
-    """`texts` holds the modules and their imports as they are to be judged. Without `kept`, Lake builds them all."""
+    """`texts` holds the modules and their imports as they are to be judged. Without `reuse`, Lake builds them all."""
     _fill(graph, copy, texts)
     folder = (copy.folder / graph.package.build_folder / "lib" / "lean").resolve()
     if not folder.is_relative_to(copy.folder):
         raise Problem("The lakefile's `buildDir` lies outside the project, where an audit cannot build.")
     strays = [graph.units[name] for name in modules if not graph.units[name].in_library]
     members = [name for name in graph.closure(modules) if graph.units[name].in_library]
-    apart = None
-    if kept and members and graph.launcher.sandbox.program:
-        apart = await _built_apart(graph, copy, folder, members, texts, kept, deadline)
+    try:
+        apart = (
+            await _built_apart(graph, copy, folder, members, reuse, deadline) if reuse and members else None
+        )
+    except NeedsLake as cause:
+        log.info("Lake builds the project as a whole: %s", clip(str(cause), 1000))
+        apart = None
+        _fill(graph, copy, texts)
     for unit in strays:
         module_path(folder, unit.name, "").parent.mkdir(parents=True, exist_ok=True)
     runs = [Finished(0, apart.log)] if apart else []

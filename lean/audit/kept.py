@@ -1,4 +1,4 @@
-"""The compiled modules that audits keep for later ones. No sandbox is ever shown this folder."""
+"""What audits keep for later ones: compiled modules, and Lake's answers. No sandbox is shown this folder."""
 
 import hashlib
 import os
@@ -49,6 +49,16 @@ class KeptBuilds:
                 shutil.copytree(files, Path(staged, key, name))
                 Path(staged, key).rename(self._folder / key)
         return name
+
+    def recall(self, key: str) -> str | None:
+        with tempfile.TemporaryDirectory() as folder:
+            found = self.fetch(key, files := Path(folder, "files"))
+            return found and (files / "text").read_text(encoding="utf-8")
+
+    def remember(self, key: str, text: str) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "text").write_text(text, encoding="utf-8")
+            self.keep(key, Path(folder))
 
     def prune(self) -> None:
         """Removes those that were used longest ago until the rest fit, and any that nobody has used for a month."""

@@ -19,8 +19,8 @@ from ..runtime.launcher import Launcher
 from ..runtime.program import Undecided
 from ..runtime.scratch import NoCache
 from .build_code import added_code
-from .kept import KeptBuilds
 from .originals import Original, build_inputs, read_original
+from .reuse import Reuse
 from .rules import Docket, audit
 from .unjudged import Memo, read_examples, unfinished_in
 
@@ -56,12 +56,21 @@ class AuditRules:
 
 
 class _Readings(NoCache):
-    """Lends the project's cached readings, which only tell where examples stand."""
+    """Lends the project's cached readings, which only tell where examples stand.
 
-    def __init__(self, cache: Cache) -> None:
-        self._cache = cache
+    What Lake says of the dependencies comes from earlier audits, and never from the project's folder.
+    """
+
+    def __init__(self, cache: Cache, reuse: Reuse | None) -> None:
+        self._cache, self._reuse = cache, reuse
+
+    def remember(self, slot: str, key: str, value: str) -> None:
+        if self._reuse and slot.startswith("dependencies "):
+            self._reuse.keep_answer(value, slot, key)
 
     def recall(self, slot: str, key: str) -> str | None:
+        if self._reuse and slot.startswith("dependencies "):
+            return self._reuse.answer(slot, key)
         return self._cache.recall(slot, key) if slot.startswith(("module ", "header ")) else None
 
 
@@ -178,9 +187,9 @@ async def carry_out(
     order: AuditOrder, rules: AuditRules, launcher: Launcher, cache: Memo, say: Say
 ) -> tuple[Audit, list[str]]:
     """The audit, and those of the watched declarations that are proved."""
-    location = order.location
+    location, reuse = order.location, Reuse.of(order.location, launcher, rules.kept_bytes)
     async with temporary_workspace(
-        location, launcher, rules.limits, order.files, _Readings(cache)
+        location, launcher, rules.limits, order.files, _Readings(cache, reuse)
     ) as workspace:
         graph = workspace.graph
         modules = _modules(order, graph)
@@ -192,9 +201,8 @@ async def carry_out(
             docket = Docket(
                 modules, order.targets, order.coverage, rewritten, examples, order.watched, order.chosen
             )
-            kept = KeptBuilds(rules.kept_bytes) if rules.kept_bytes else None
-            say("Auditing a build of the files" if kept else "Auditing a fresh build")
-            found, proved = await audit(graph, workspace.scratch, docket, rules.policy, rules.seconds, kept)
+            say("Auditing a build of the files" if reuse else "Auditing a fresh build")
+            found, proved = await audit(graph, workspace.scratch, docket, rules.policy, rules.seconds, reuse)
             _require_trust(order, found, graph)
         except Undecided as error:
             raise Problem(f"The audit could not tell: {error} Nothing has passed.") from None

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -73,7 +74,9 @@ def quoted(folder: Path) -> str:
 async def recipes(
     copy: ProjectCopy, built: Path, modules: list[str], scratch: Path, seconds: float
 ) -> dict[str, Recipe] | None:
-    """None if Lake needs more than that to go through. The copy is of no use afterwards."""
+    """None if Lake needs more than that to go through. It works in `scratch`, and `copy` stays as it is."""
+    trial = ProjectCopy(copy.location, shutil.copytree(copy.folder, scratch / "trial"), copy.launcher)
+    copy, built = trial, trial.folder / built.relative_to(copy.folder)
     _stand_in(copy.launcher.toolchain, sysroot := scratch / "sysroot")
     env = {"LAKE_OVERRIDE_LEAN": "true", "LEAN_SYSROOT": str(sysroot)}
     access = Access(copy.folder, [*copy.readable, sysroot], env=env)

@@ -18,8 +18,8 @@ from ..project.lake import ProjectCopy
 from ..runtime.program import Failure
 from .build import Build, build, state_equations
 from .judge import Axiom, Constant, Finding, Inquiry, Judged, judge
-from .kept import KeptBuilds
 from .kernels import SecondOpinions
+from .reuse import Reuse
 
 # What Lean derives from an inductive type. These are compared like any definition, and nobody need read them.
 DERIVED = re.compile(
@@ -191,7 +191,7 @@ def _verdict(outcome: Audit, docket: Docket, found: list[Judged], graph: ModuleG
 
 
 async def audit(
-    graph: ModuleGraph, scratch: Path, docket: Docket, policy: Policy, seconds: float, kept: KeptBuilds | None
+    graph: ModuleGraph, scratch: Path, docket: Docket, policy: Policy, seconds: float, reuse: Reuse | None
 ) -> tuple[Audit, list[str]]:
     """Builds the modules and judges them. It also gives the watched declarations that are proved.
 
@@ -200,7 +200,7 @@ async def audit(
     deadline = time.monotonic() + seconds
     texts = {name: graph.texts[name] for name in graph.closure(docket.modules)}
     copy = ProjectCopy(graph.location, scratch / "build", graph.launcher)
-    built = await build(graph, copy, docket.modules, texts | dict(docket.rewritten), deadline, kept)
+    built = await build(graph, copy, docket.modules, texts | dict(docket.rewritten), deadline, reuse)
     outcome = Audit(
         policy,
         graph.launcher.toolchain.version,

@@ -15,6 +15,7 @@ from pygls.lsp.client import LanguageClient
 from pygls.protocol import LanguageServerProtocol
 
 from ...core.errors import Problem
+from ...core.text import digest
 from ..runtime.process import Child
 from ..runtime.program import Undecided
 from .module import Source
@@ -41,6 +42,11 @@ class _Running:
     document: types.TextDocumentIdentifier
 
 
+def _key(source: Source) -> str:
+    """A definition's line changes with any edit of its module."""
+    return digest(source.key, [module.source.content for module in source.visible.values()])
+
+
 class LanguageServer:
     """Starts on the first question, and again when the file has changed. Lines and columns count from 1."""
 
@@ -48,6 +54,13 @@ class LanguageServer:
         self._workspace = workspace
         self._running: _Running | None = None
         self._turn = asyncio.Lock()
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> "LanguageServer":
+        if not isinstance(server := workspace.attached.get("server"), LanguageServer):
+            server = workspace.attached["server"] = cls(workspace)
+        server._workspace = workspace
+        return server
 
     async def close(self) -> None:
         if running := self._running:
@@ -76,7 +89,7 @@ class LanguageServer:
         client.protocol.set_writer(child.stdin)
         listener = asyncio.create_task(run_async(threading.Event(), child.stdout, client.protocol))
         uri = (copy / source.unit.file).as_uri()
-        self._running = _Running(source.key, child, client, listener, types.TextDocumentIdentifier(uri))
+        self._running = _Running(_key(source), child, client, listener, types.TextDocumentIdentifier(uri))
         await self._request("initialize", types.InitializeParams(types.ClientCapabilities()))
         client.initialized(types.InitializedParams())
         client.text_document_did_open(
@@ -108,7 +121,7 @@ class LanguageServer:
                 types.Position(at[0] - 1, len(lines[at[0] - 1][: at[1] - 1].encode("utf-16-le")) // 2)
             )
         async with self._turn:
-            if not (self._running and self._running.key == source.key and self._running.child.alive):
+            if not (self._running and self._running.key == _key(source) and self._running.child.alive):
                 await self.close()
             running = self._running or await self._start(source)
             return await self._request(method, kind(running.document, *extra))

@@ -5,6 +5,7 @@ import logging
 import os
 import shutil
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -92,7 +93,7 @@ class Launcher:
             return await Child.start(wrapped, env, cwd, stderr, restrict=restrict)
 
     async def run(self, command: Sequence[str], access: Access, seconds: float | None = 600) -> Finished:
-        child = await self.start(command, access)
+        began, child = time.monotonic(), await self.start(command, access)
         child.stdin.close()
         output = bytearray()
         try:
@@ -105,6 +106,9 @@ class Launcher:
             code = None
         finally:
             await child.close()
+        log.info(
+            "`%s` took %.1f s", " ".join(Path(word).name for word in command[:3]), time.monotonic() - began
+        )
         return Finished(code, output.decode(errors="replace"))
 
     async def start_program(self, name: str, access: Access) -> Child:

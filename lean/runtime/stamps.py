@@ -7,6 +7,7 @@ from pathlib import Path
 
 # A file's path, size, time of modification and time of change. No program can set the last.
 Stamp = tuple[str, int, int, int]
+_UNREAD = ("__pycache__", ".git", "node_modules")
 
 
 def file_hash(file: Path) -> str:
@@ -22,6 +23,6 @@ def stamps(folder: Path | str, deep: bool = True, ending: str = "") -> list[Stam
             if entry.name.endswith(ending) and entry.is_file():
                 status = entry.stat()
                 found.append((entry.path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-            elif deep and entry.is_dir() and entry.name != "__pycache__":
+            elif deep and entry.is_dir(follow_symlinks=False) and entry.name not in _UNREAD:
                 found += stamps(entry.path, deep, ending)
     return sorted(found)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from formalize.core.errors import Problem
 from formalize.core.node import Policy
 from formalize.lean.audit import kept
 from formalize.lean.audit.order import AuditOrder, AuditRules, carry_out
@@ -73,6 +74,8 @@ def test_a_changed_dependency_or_toolchain_is_not_reused(project, audit, lake, l
     compiled = project.root / "../dep/.lake/build/lib/lean/Dep.olean"
     before = compiled.stat()
     project.write("../dep/Dep.lean", "def three := 4\n")
+    with pytest.raises(Problem, match="dependency is not built"):
+        audit()
     lake(project.root, "build", "Dep")
     os.utime(compiled, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert not audit().built
@@ -97,7 +100,7 @@ def test_what_needs_lakes_own_build_or_has_no_sandbox_is_never_kept(project, aud
     assert audit(box=Sandbox(None)).passed
     library(project, A='#eval IO.FS.writeFile "made" ""\ntheorem a : 1 = 1 := rfl\n')
     assert audit().passed
-    assert not cache.exists()
+    assert not list(cache.rglob("*.olean"))
 
 
 def test_the_report_tells_of_reuse_and_fresh_has_none(project):
