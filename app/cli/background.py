@@ -41,7 +41,7 @@ def _point_streams_at(descriptors: list[int]) -> None:
     sys.stdout, sys.stderr = (os.fdopen(number, "w", buffering=1, closefd=False) for number in (1, 2))
 
 
-class Background:
+class CommandServer:
     def __init__(self, runner: asyncio.Runner) -> None:
         self._runner, self._warm, self._code = runner, WarmProjects(), _installed()
         self._seconds = background_seconds()
@@ -93,14 +93,14 @@ class Background:
 
 def main() -> None:
     with asyncio.Runner() as runner:
-        background = Background(runner)
+        server = CommandServer(runner)
         listener = socket.socket(fileno=os.dup(0))
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         try:
-            background.serve(listener)
+            server.serve(listener)
         finally:
             listener.close()
-            runner.run(background.close())
+            runner.run(server.close())
 
 
 if __name__ == "__main__":
