@@ -62,7 +62,7 @@ def main() -> None:
     )
     parser.add_argument("--mathlib", type=Path, help="a built Lake project that depends on Mathlib")
     parser.add_argument("--modules", type=int, default=12, help="the size of the project of `waiting`")
-    parser.add_argument("--parts", nargs="*", help="of `waiting`: whole_run, shell, many_provers")
+    parser.add_argument("--parts", nargs="*", help="of `waiting`: whole_run, shell, everything, many_provers")
     parser.add_argument("--open", default="Finset", help="the namespaces that `mathematics` opens")
     parser.add_argument("--verina", type=Path, help="a copy of sunblaze-ucb/verina")
     parser.add_argument("--judge", action="store_true", help="problems that the search was not developed on")

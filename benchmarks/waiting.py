@@ -1,6 +1,9 @@
 """How long each command keeps a person waiting on a project that imports Mathlib."""
 
+import asyncio
+import os
 import re
+import shlex
 import statistics
 import tempfile
 import time
@@ -10,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+from mcp import Client, StdioServerParameters
 from scale import FORMALIZE, timed, unseen
 
 from loopback import Loopback, calls  # isort: skip
@@ -142,6 +146,57 @@ def shell(scratch, options):
     timed(folder, *FORMALIZE, "background", "--stop")
 
 
+async def tools(folder, node, file):
+    asked = {
+        "blueprint": {},
+        "task": {"node": node},
+        "goal": {"node": node},
+        "check": {"node": node, "proof": "nlinarith"},
+        "try_tactics": {"node": node, "tactics": ["simp", "linarith"]},
+        "automate": {"node": node},
+        "lookup": {"node": node, "names": ["add_comm"]},
+        "search": {"query": "sum of squares is nonnegative"},
+        "search_goal": {"node": node},
+        "editor": {"question": "outline", "file": file},
+    }
+    command, *words = [*FORMALIZE, "mcp"]
+    server, lines = StdioServerParameters(command=command, args=words, cwd=folder, env=dict(os.environ)), []
+    async with Client(server) as client:
+        for name, arguments in asked.items():
+            marks = [time.monotonic()]
+            for _ in range(2):
+                assert not (result := await client.call_tool(name, arguments)).is_error, result
+                marks.append(time.monotonic())
+            lines.append(f"MCP {name}: {marks[1] - marks[0]:.2f} s, then {marks[2] - marks[1]:.2f} s")
+    return lines
+
+
+def everything(scratch, options):
+    """The other commands that need no model, and the MCP tools: each twice, on a leaf."""
+    folder = project_of(scratch, options.mathlib, layered(options.modules))
+    yield f"init: {timed(folder, *FORMALIZE, 'init'):.1f} s"
+    node, file = f"hole{options.modules - 1}", f"P/M{options.modules - 1}.lean"
+    for words in (
+        ["status"],
+        ["show", node],
+        ["log"],
+        ["lock"],
+        ["attempt", node, "linarith", "--dry-run"],
+        ["restate", node, "(a : ℝ) : a ≤ a + 1", "--dry-run"],
+        ["search", "sum of squares is nonnegative"],
+        ["search", "_ * _ ≤ _ * _"],
+        ["search", "--goal", node],
+        ["ask", "outline", file],
+        ["hint", node, "Use linarith."],
+        ["retry", node],
+        ["export", "--format", "html"],
+        ["prune"],
+    ):
+        first, second = (timed(folder, *FORMALIZE, *words) for _ in range(2))
+        yield f"{shlex.join(words)}: {first:.2f} s, then {second:.2f} s"
+    yield from asyncio.run(tools(folder, node, file))
+
+
 def many_provers(scratch, options):
     """Each of 8 provers has a module of its own, and checks three times before it submits."""
 
@@ -167,6 +222,6 @@ def waiting(scratch, options):
     if not options.mathlib:
         yield "skipped: it needs --mathlib"
         return
-    for part in (whole_run, shell, many_provers):
+    for part in (whole_run, shell, everything, many_provers):
         if part.__name__ in (options.parts or [part.__name__]):
             yield from part(scratch, options)

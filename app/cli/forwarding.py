@@ -12,11 +12,12 @@ from ..actions import rendezvous
 
 # These never need a model, and `split` needs none if it is given lemmas.
 SERVED = {
-    *("init", "status", "show", "log", "search", "ask", "lock", "audit", "background"),
+    *("init", "status", "show", "log", "search", "ask", "lock", "audit", "export", "prune"),
+    *("retry", "pause", "resume", "cancel", "configure", "background"),
     *("attempt", "assume", "restate", "approve", "reject", "discard", "drop", "undo", "redo"),
 }
-# With these, nothing that it keeps would be used.
-_APART = {"--help", "--fresh", "--against"}
+# With these, a key is needed or nothing that it keeps would be used.
+_APART = {"--model", "--help", "--fresh", "--against"}
 # The variables that it gets: those that find Lean and the settings, and those that a download needs.
 _PASSED = re.compile(
     r"PATH|HOME|TMPDIR|TZ|LANG|(LC|XDG|ELAN|FORMALIZE|HF|SSL_CERT)_\w+|PYTHON\w+|(DY)?LD_LIBRARY_PATH"

@@ -231,5 +231,5 @@ class Pool:
         self._idle.append(checker)
 
     async def close(self) -> None:
-        while self._idle:
-            await self._idle.pop().program.close()
+        idle, self._idle = self._idle, []
+        await asyncio.gather(*(checker.program.close() for checker in idle))

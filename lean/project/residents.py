@@ -1,5 +1,6 @@
 """A project's long-lived Lean processes, and their folder. They can serve one workspace after another."""
 
+import asyncio
 import shutil
 from pathlib import Path
 from typing import Protocol
@@ -20,10 +21,8 @@ class Residents:
         self.attached: dict[str, Closable] = {}
 
     async def close_attached(self) -> None:
-        while self.attached:
-            await self.attached.popitem()[1].close()
+        await asyncio.gather(*(self.attached.pop(name).close() for name in list(self.attached)))
 
     async def close(self) -> None:
-        await self.pool.close()
-        await self.close_attached()
+        await asyncio.gather(self.pool.close(), self.close_attached())
         shutil.rmtree(self.scratch, ignore_errors=True)

@@ -122,9 +122,11 @@ class Child(PipedProcess):
 
     async def close(self) -> None:
         self.kill()
-        await self.process.wait()
-        # Its pipes can outlive it by a moment, and have to be closed before the loop ends.
-        self._transport.close()
+        try:
+            await self.process.wait()
+        finally:
+            # Its pipes can outlive it by a moment, and have to be closed before the loop ends.
+            self._transport.close()
 
     @contextlib.contextmanager
     def released(self) -> Generator[list[int]]:
