@@ -65,8 +65,14 @@ def containers (v : View) : M (Array Offer) := do
     | `Finset => #["", "classical\n"].map (inducting s!"{·}induction {x.userName} using Finset.induction_on")
     | `Multiset => #[inducting s!"induction {x.userName} using Multiset.induction_on"]
     | ``List => #[inducting s!"induction {x.userName}", move s!"cases {x.userName}" 2]
+    | ``Array => when (has v.target [``ForIn.forIn]) #[inducting s!"obtain ⟨{x.userName}⟩ := {x.userName}\ninduction {x.userName}"]
     | ``Prod | ``Option | ``Sum | ``Bool | ``Subtype | ``Ordering | `WithTop | `WithBot | `ENat => #[move s!"cases {x.userName}" 1]
     | _ => #[]
+
+/-- The Booleans that are left in a step of an induction. -/
+def flags (v : View) : M (Array Offer) := do
+  let splits := (v.variables.filter (·.type.isConstOf ``Bool)).map (s!"cases {·.userName}")
+  return when (v.history.contains `containers && splits.size ∈ [1, 2, 3]) #[move (" <;> ".intercalate splits.toList)]
 
 def denial (v : View) : M (Array Offer) := do
   if v.target.isFalse || v.history.contains `denial then return #[]
