@@ -20,7 +20,7 @@ SERVED = {
 _APART = {"--model", "--help", "--fresh", "--against"}
 # The variables that it gets: those that find Lean and the settings, and those that a download needs.
 _PASSED = re.compile(
-    r"PATH|HOME|TMPDIR|TZ|LANG|(LC|XDG|ELAN|FORMALIZE|HF|SSL_CERT)_\w+|PYTHON\w+|(DY)?LD_LIBRARY_PATH"
+    r"PATH|HOME|TMPDIR|TZ|LANG|(LC|XDG|ELAN|LAKE|FORMALIZE|HF|SSL_CERT)_\w+|PYTHON\w+|(DY)?LD_LIBRARY_PATH"
     r"|\w+_CA_BUNDLE|(HTTPS?|ALL|NO)_PROXY|GITHUB_STEP_SUMMARY",
     re.IGNORECASE,
 )

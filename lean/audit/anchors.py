@@ -1,5 +1,6 @@
 """What the given nodes say as the files now stand, in the form that the audit compares."""
 
+import shutil
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from ...core.text import digest
 from ..project.snapshot import Snapshot
 from ..project.workspace import Workspace
 from ..runtime.program import Failure
-from .judge import Inquiry, judge
+from .judge import Inquiry, Judge
 
 ANCHOR = TypeAdapter(Anchor)
 
@@ -21,6 +22,19 @@ def meaning_key(snapshot: Snapshot, name: str) -> str:
     return digest(
         command.context, command.outline.interface(command.text), snapshot.blueprint[name].type_hash
     )
+
+
+async def _judge(workspace: Workspace) -> Judge:
+    """It stays with the checkers until a dependency is built again. An audit never uses this one."""
+    graph, attached = workspace.graph, workspace.attached
+    name = f"judge {digest(sorted(set(map(graph.environment_of, graph.texts))))}"
+    if not isinstance(judge := attached.get(name), Judge):
+        outdated = [attached.pop(other) for other, each in list(attached.items()) if isinstance(each, Judge)]
+        judge = attached[name] = Judge(graph, [workspace.layouts, workspace.artifacts.folder])
+        for each in outdated:
+            await each.close()
+    judge.graph = graph
+    return judge
 
 
 async def anchors(
@@ -63,11 +77,11 @@ async def anchors(
         inquiry = Inquiry([name for owner, name in wanted if owner in group], axioms=False, open=chosen)
         folder, seconds = workspace.laid_out(places), workspace.limits.read_seconds
         try:
-            judged = await judge(
-                workspace.graph, folder, group, inquiry, seconds, [workspace.artifacts.folder]
-            )
+            judged = await (await _judge(workspace)).examine(folder, group, inquiry, seconds)
         except Failure:
             continue
+        finally:
+            shutil.rmtree(folder)
         for each in judged:
             if each.anchor and (name := wanted.get((each.finding.module, each.finding.name))):
                 found[name] = anchor = each.anchor.with_sources(written)

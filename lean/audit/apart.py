@@ -39,7 +39,6 @@ class SeparateBuild:
         self._graph, self._root, self._scratch, self._reuse = graph, root, scratch, reuse
         self._built = built.relative_to(root)
         self._slots = asyncio.Semaphore(CORES)
-        self._libraries = [*graph.dependencies.lean_path, *graph.dependencies.library_path]
         self._data = sorted(
             file.relative_to(root) for file in root.rglob("*") if file.is_file() and file.suffix != ".lean"
         )
@@ -75,7 +74,7 @@ class SeparateBuild:
             libraries = os.pathsep.join(map(str, self._graph.dependencies.library_path))
             env = {"LD_LIBRARY_PATH": libraries, "DYLD_LIBRARY_PATH": libraries}
             env["LEAN_PATH"] = recipe.lean_path.replace(ROOT, str(shown))
-            access = Access(scratch, [shown, *self._libraries], cwd=shown, env=env)
+            access = Access(scratch, [shown, *self._graph.copy.readable], cwd=shown, env=env)
             done = await self._graph.launcher.run(["lean", *words], access, deadline - time.monotonic())
             made = [file for part in PARTS if written_in(scratch, file := scratch / f"module{part}")]
             if done.code != 0 or not {".olean", ".ilean"} <= {file.suffix for file in made}:

@@ -1,13 +1,15 @@
 """Runs the judge on a folder of compiled modules."""
 
+import asyncio
 from collections.abc import Collection
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...core.anchor import Anchor, Meaning
 from ...core.text import clip, digest
 from ..project.graph import ModuleGraph
-from ..runtime.program import Failure, LeanRequest
+from ..runtime.program import Acknowledgement, Failure, LeanProgram, LeanRequest, Undecided
 
 
 @dataclass(frozen=True)
@@ -120,9 +122,17 @@ class JudgeBuild(LeanRequest[_Findings]):
     excused: list[str]
     watched: list[str]
     open: list[str]
-    export_to: str | None
+    export_to: str | None = None
     axioms: bool
     native: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportLibraries(LeanRequest[Acknowledgement]):
+    """Has the judge import now what it will need."""
+
+    op = "import"
+    modules: list[str]
 
 
 @dataclass(frozen=True)
@@ -145,54 +155,92 @@ class Inquiry:
     native: bool = False
 
 
-async def judge(
-    graph: ModuleGraph,
-    folder: Path,
-    modules: list[str],
-    inquiry: Inquiry,
-    seconds: float,
-    readable: Collection[Path] = (),
-) -> list[Judged]:
-    """Judges `modules` together or, where they declare the same names, apart."""
-    vendored = graph.vendored()
-    library = [each for each in graph.dependencies.lean_path if each not in vendored]
-    program = await graph.program("Judge", [folder, *readable], library)
-    exported = program.scratch / "export.ndjson"
-    try:
-        reply = await program.ask(
-            JudgeBuild(
-                seconds=seconds,
-                folder=str(folder),
-                project=[*modules, *(name for name in graph.texts if graph.units[name].in_library)],
-                vendored=list(map(str, vendored)),
-                modules=modules,
-                targets=list(inquiry.targets),
-                whole=list(inquiry.whole),
-                surveyed=list(inquiry.surveyed),
-                listed=inquiry.listed,
-                excused=list(inquiry.excused),
-                watched=list(inquiry.watched),
-                open=list(inquiry.open),
-                export_to=str(exported) if inquiry.exports else None,
-                axioms=inquiry.axioms,
-                native=inquiry.native,
-            )
+class Judge:
+    """A process is kept between inquiries, for as long as they are about modules that import the same libraries."""
+
+    def __init__(self, graph: ModuleGraph, readable: Collection[Path]) -> None:
+        """The compiled modules have to be in the `readable` folders."""
+        self.graph, self._readable = graph, readable
+        self._program: LeanProgram | None = None
+        self._busy = asyncio.Lock()
+
+    async def _start(self) -> LeanProgram:
+        graph, vendored = self.graph, self.graph.vendored()
+        library = [each for each in graph.dependencies.lean_path if each not in vendored]
+        self._program = await graph.program("Judge", self._readable, library)
+        return self._program
+
+    async def close(self) -> None:
+        program, self._program = self._program, None
+        if program:
+            await program.close()
+
+    async def prepare(self, modules: list[str], seconds: float) -> None:
+        """Imports the libraries that the modules' headers name. The judge refuses a build that has any others."""
+        graph, libraries, seen = self.graph, ["Init"], {"Init"}
+        todo = modules[::-1]
+        while todo:
+            if (name := todo.pop()) not in seen:
+                seen.add(name)
+                if name in graph.texts:
+                    todo += graph.headers[name].imports[::-1]
+                else:
+                    libraries.append(name)
+        async with self._busy:
+            with suppress(Failure, Undecided):
+                await (await self._start()).ask(ImportLibraries(modules=libraries, seconds=seconds))
+
+    async def _ask(self, request: JudgeBuild, exports: Path | None) -> _Findings:
+        used = self._program if self._program and self._program.child.alive else None
+        if not used:
+            await self.close()
+        program = used or await self._start()
+        exported = program.scratch / "export.ndjson"
+        try:
+            reply = await program.ask(replace(request, export_to=str(exported) if exports else None))
+        except Failure:
+            await self.close()
+            if not used:
+                raise
+            return await self._ask(request, exports)
+        if exports:
+            exported.rename(exports / f"{digest(request.modules)}.ndjson")
+        # It never frees the modules that it has read.
+        if program.child.memory() > self.graph.limits.memory / 4:
+            await self.close()
+        return reply
+
+    async def examine(
+        self, folder: Path, modules: list[str], inquiry: Inquiry, seconds: float
+    ) -> list[Judged]:
+        """Judges `modules` together or, where they declare the same names, apart."""
+        graph = self.graph
+        request = JudgeBuild(
+            seconds=seconds,
+            folder=str(folder),
+            project=[*modules, *(name for name in graph.texts if graph.units[name].in_library)],
+            vendored=list(map(str, graph.vendored())),
+            modules=modules,
+            targets=list(inquiry.targets),
+            whole=list(inquiry.whole),
+            surveyed=list(inquiry.surveyed),
+            listed=inquiry.listed,
+            excused=list(inquiry.excused),
+            watched=list(inquiry.watched),
+            open=list(inquiry.open),
+            axioms=inquiry.axioms,
+            native=inquiry.native,
         )
-        if inquiry.exports:
-            exported.rename(inquiry.exports / f"{digest(modules)}.ndjson")
-    except Failure:
-        if len(modules) == 1:
-            raise
-        reply = None
-    finally:
-        await program.close()
-    if reply is None:
-        halves = modules[: len(modules) // 2], modules[len(modules) // 2 :]
-        found = [
-            each for half in halves for each in await judge(graph, folder, half, inquiry, seconds, readable)
+        try:
+            async with self._busy:
+                reply = await self._ask(request, inquiry.exports)
+        except Failure:
+            if len(modules) == 1:
+                raise
+            halves = modules[: len(modules) // 2], modules[len(modules) // 2 :]
+            found = [each for half in halves for each in await self.examine(folder, half, inquiry, seconds)]
+            return list({(each.finding.module, each.finding.id): each for each in found}.values())
+        return [
+            Judged(each, reply.anchor(each), tuple(reply.definitions[name] for name in each.definitions))
+            for each in reply.targets
         ]
-        return list({(each.finding.module, each.finding.id): each for each in found}.values())
-    return [
-        Judged(each, reply.anchor(each), tuple(reply.definitions[name] for name in each.definitions))
-        for each in reply.targets
-    ]

@@ -6,8 +6,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..project.lake import ProjectCopy, module_path
-from ..runtime.launcher import Access
+from ..project.lake import STAND_INS, ProjectCopy, module_path
 from ..runtime.toolchain import Toolchain
 
 # It stands for the project's folder, which is another one in each build. No path can hold it.
@@ -56,12 +55,16 @@ def _stand_in(toolchain: Toolchain, folder: Path) -> None:
 def _noted(root: Path, file: Path) -> Recipe | None:
     if not written_in(root, file):
         return None
-    lean_path, *arguments = file.read_bytes().decode(errors="replace").split("\0")[:-1] or [""]
+
+    def read(file: Path) -> str:
+        return file.read_bytes().decode(errors="replace").replace(str(root / STAND_INS), "")
+
+    lean_path, *arguments = read(file).split("\0")[:-1] or [""]
     setup = ""
     if "--setup" in arguments[:-1]:
         if not written_in(root, named := root / arguments[arguments.index("--setup") + 1]):
             return None
-        setup = named.read_bytes().decode(errors="replace").replace(quoted(root), ROOT)
+        setup = read(named).replace(quoted(root), ROOT)
     words = (word.replace(str(root), ROOT) for word in arguments if word != "--json")
     return Recipe(lean_path.replace(str(root), ROOT), tuple(words), setup)
 
@@ -79,8 +82,9 @@ async def recipes(
     copy, built = trial, trial.folder / built.relative_to(copy.folder)
     _stand_in(copy.launcher.toolchain, sysroot := scratch / "sysroot")
     env = {"LAKE_OVERRIDE_LEAN": "true", "LEAN_SYSROOT": str(sysroot)}
-    access = Access(copy.folder, [*copy.readable, sysroot], env=env)
-    done = await copy.launcher.run(["lake", "build", *(f"+{name}" for name in modules)], access, seconds)
+    done = await copy.lake(
+        "build", *(f"+{name}" for name in modules), seconds=seconds, readable=[sysroot], env=env
+    )
     noted = {name: _noted(copy.folder, module_path(built, name, ".recipe")) for name in modules}
     found = {name: recipe for name, recipe in noted.items() if recipe}
     return found if done.code == 0 and len(found) == len(modules) else None

@@ -1,10 +1,11 @@
 """Says which of the things that audits have kept belong to the toolchain and the dependencies of this one."""
 
+import os
 from pathlib import Path
 
+from ..project.lake import ProjectCopy
 from ..project.lakefile import lakefile
 from ..project.location import Location
-from ..project.manifest import Manifest
 from ..runtime.launcher import Launcher
 from ..runtime.stamps import file_hash, stamps
 from .kept import KeptBuilds, whole_hash
@@ -13,13 +14,15 @@ from .kept import KeptBuilds, whole_hash
 class Reuse:
     def __init__(self, kept: KeptBuilds, location: Location, launcher: Launcher, settings: Path) -> None:
         self.kept, chain = kept, launcher.toolchain
-        manifest = Manifest.read(location.lender or location.root)
+        # It is never filled, and only says what a build would be shown.
+        copy = ProjectCopy(location, Path(os.devnull), launcher)
         self._surroundings = whole_hash(
             # Another formalize may build in another way.
             [file_hash(file) for file in sorted(Path(__file__).parent.glob("*.py"))],
             (chain.version, chain.commit),
             [stamps(chain.prefix / part, deep=False) for part in ("bin", "lib/lean")],
-            manifest and (manifest.text(), [stamps(folder) for folder in manifest.folders]),
+            copy.manifest and copy.manifest.text(),
+            [stamps(folder) for folder in copy.readable],
             file_hash(settings),
         )
         # A `lakefile.lean` is a program, whose answers could depend on any of the project's files.

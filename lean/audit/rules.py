@@ -1,5 +1,6 @@
 """From a build and the judge's findings to a verdict on each target."""
 
+import asyncio
 import hashlib
 import re
 import time
@@ -17,7 +18,7 @@ from ..project.graph import ModuleGraph
 from ..project.lake import ProjectCopy
 from ..runtime.program import Failure
 from .build import Build, build, state_equations
-from .judge import Axiom, Constant, Finding, Inquiry, Judged, judge
+from .judge import Axiom, Constant, Finding, Inquiry, Judge, Judged
 from .kernels import SecondOpinions
 from .reuse import Reuse
 
@@ -198,8 +199,28 @@ async def audit(
     Raises `Undecided` after `seconds`.
     """
     deadline = time.monotonic() + seconds
+    (folder := scratch / "build").mkdir()
+    judge = Judge(graph, [folder])
+    # The libraries are imported while the build runs, if a sandbox keeps that from reaching the judge.
+    early = graph.launcher.sandbox.program
+    preparing = asyncio.create_task(
+        judge.prepare(graph.closure(docket.modules), seconds) if early else asyncio.sleep(0)
+    )
+    try:
+        return await _audited(
+            judge, ProjectCopy(graph.location, folder, graph.launcher), docket, policy, deadline, reuse
+        )
+    finally:
+        preparing.cancel()
+        await asyncio.gather(preparing, return_exceptions=True)
+        await judge.close()
+
+
+async def _audited(
+    judge: Judge, copy: ProjectCopy, docket: Docket, policy: Policy, deadline: float, reuse: Reuse | None
+) -> tuple[Audit, list[str]]:
+    graph, scratch = judge.graph, copy.folder.parent
     texts = {name: graph.texts[name] for name in graph.closure(docket.modules)}
-    copy = ProjectCopy(graph.location, scratch / "build", graph.launcher)
     built = await build(graph, copy, docket.modules, texts | dict(docket.rewritten), deadline, reuse)
     outcome = Audit(
         policy,
@@ -234,7 +255,7 @@ async def audit(
         watched=docket.watched,
     )
     try:
-        found = await judge(graph, built.folder, judged, inquiry, deadline - time.monotonic())
+        found = await judge.examine(built.folder, judged, inquiry, deadline - time.monotonic())
     except Failure as failure:
         return replace(outcome, obstacle=f"The judge cannot load the build: {failure}"), []
     outcome = _verdict(outcome, docket, found, graph, built)

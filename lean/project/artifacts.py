@@ -4,17 +4,20 @@ A module that the user has built is linked from their `.lake`. Any other is writ
 theorems' proofs left out: that is quick, works for a file with errors, and stays valid as proofs change.
 """
 
+import json
 import os
 import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from ...core.text import digest
+from ...core.text import checksum, digest
 from ..checker.module_requests import ExportModule
 from ..checker.pool import Checker
+from ..runtime.stamps import file_hash
 from .graph import ModuleGraph
 from .lake import ARTIFACTS, module_path
-from .module import Module
+from .lakefile import lakefile
+from .module import Cache, Module
 
 
 def link(folders: Mapping[str, Path], into: Path) -> None:
@@ -27,10 +30,10 @@ def link(folders: Mapping[str, Path], into: Path) -> None:
 
 
 class Artifacts:
-    def __init__(self, graph: ModuleGraph, folder: Path) -> None:
-        self._graph, self.folder = graph, folder
+    def __init__(self, graph: ModuleGraph, cache: Cache, folder: Path) -> None:
+        self._graph, self._cache, self.folder = graph, cache, folder
         folder.mkdir(exist_ok=True)
-        # The texts that the user's compiled files were made from, once Lake has been asked.
+        # Checksums of the texts that the user's compiled files were made from, once Lake has been asked.
         self._built: dict[str, str] | None = None
 
     @property
@@ -49,15 +52,36 @@ class Artifacts:
         if not exists(name):
             return False
         if self._built is None:
-            present = [module for module in graph.texts if exists(module)]
-            copy = graph.filled_copy()
-            stale = await copy.out_of_date(graph.package, present)
-            self._built = {
-                module: (copy.folder / graph.units[module].file).read_bytes().decode(errors="replace")
-                for module in present
-                if module not in stale and (copy.folder / graph.units[module].file).exists()
-            }
-        return all(self._built.get(module) == text for module, text in texts.items())
+            self._built = await self._ask_lake([module for module in graph.texts if exists(module)])
+        return all(self._built.get(module) == checksum(text) for module, text in texts.items())
+
+    async def _ask_lake(self, present: list[str]) -> dict[str, str]:
+        """Its answer holds until the user builds again, or a dependency or the lakefile changes."""
+        graph, settings = self._graph, lakefile(self._graph.location.root)
+        key = digest(
+            [(module, graph.environment_of(module)) for module in present],
+            settings and file_hash(settings),
+            [module_path(self.users_folder, module, ".olean").stat().st_mtime_ns for module in present],
+        )
+        imported = {other for module in present for other in graph.imports(module)}
+
+        def state(built: Mapping[str, str]) -> str:
+            """A module that was out of date may be changed back, and all that imports it is then built after all."""
+            return digest([graph.texts[module] for module in sorted(imported - built.keys())])
+
+        if stored := self._cache.recall("built", key):
+            built, then = json.loads(stored)
+            if state(built) == then:
+                return built
+        copy = graph.filled_copy()
+        stale = await copy.out_of_date(graph.package, present)
+        built = {
+            module: checksum(file.read_bytes().decode(errors="replace"))
+            for module in present
+            if module not in stale and (file := copy.folder / graph.units[module].file).exists()
+        }
+        self._cache.remember("built", key, json.dumps([built, state(built)]))
+        return built
 
     def place(self, module: Module, kind: str, imports: Iterable[Path]) -> Path:
         """`kind` is `built`, `stated`, or `exact` for one that has today's line numbers too.

@@ -122,8 +122,10 @@ class ProjectCopy:
         files = self.location.files()
         sources = set(only) if only is not None else {file for file in files if file.endswith(".lean")}
         sources |= {file.name} if (file := lakefile(root)) else set[str]()
-        shutil.rmtree(self.folder, ignore_errors=True)
-        self.folder.mkdir(parents=True)
+        # The folder itself stays, since running checkers have it as their working folder.
+        self.folder.mkdir(parents=True, exist_ok=True)
+        for entry in self.folder.iterdir():
+            self._cleared(entry.name)
         self._laid_out = False
         words: set[bytes] = set()
         for name in sources:

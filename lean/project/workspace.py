@@ -40,9 +40,9 @@ class Workspace:
         self.location, self.launcher, self.cache, self.limits = location, launcher, cache, limits
         self._borrows, self._residents = bool(residents), residents or Residents(folder / "scratch", limits)
         self.scratch, self.pool = self._residents.scratch, self._residents.pool
-        self.attached = self._residents.attached
+        self.attached, self.layouts = self._residents.attached, self.scratch / "layouts"
         self.graph = ModuleGraph(location, launcher, cache, self.scratch, limits)
-        self.artifacts = Artifacts(self.graph, folder / "modules")
+        self.artifacts = Artifacts(self.graph, cache, folder / "modules")
         self._compiled: dict[tuple[str, str], asyncio.Task[Path]] = {}
         # By module, for its latest `checker_key`.
         self._imports: dict[str, tuple[str, dict[str, Path]]] = {}
@@ -60,7 +60,11 @@ class Workspace:
     def _surroundings(self) -> str:
         """What a checker from another workspace has to share with this one's: the Lean, and the data files."""
         copy = self.graph.filled_copy().folder
-        data = [copy / name for name in self.location.files() if not name.endswith(".lean")]
+        data = [
+            copy / name
+            for name in self.location.files()
+            if not name.endswith((".lean", "lake-manifest.json"))
+        ]
         return digest(self.launcher.key, [(file.name, file_hash(file)) for file in data if file.is_file()])
 
     async def is_built(self, source: Source) -> bool:
@@ -115,7 +119,8 @@ class Workspace:
         return found
 
     def laid_out(self, modules: dict[str, Path]) -> Path:
-        folder = Path(tempfile.mkdtemp(prefix="modules-", dir=self.scratch))
+        self.layouts.mkdir(exist_ok=True)
+        folder = Path(tempfile.mkdtemp(dir=self.layouts))
         link(modules, folder)
         return folder
 

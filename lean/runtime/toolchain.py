@@ -29,6 +29,9 @@ class Toolchain:
         return str(self.prefix / "bin" / name)
 
 
+_identified: dict[object, Toolchain] = {}
+
+
 def clean_environment() -> dict[str, str]:
     return {name: os.environ[name] for name in ("PATH", "HOME", "ELAN_HOME") if name in os.environ}
 
@@ -44,6 +47,16 @@ def output_of(*command: str) -> str | None:
 
 
 def _identify(origin: str, lean: str) -> Toolchain | None:
+    """Asks each program once, unless it only leads to another, as a script may do to a different one each time."""
+    program = Path(lean).resolve()
+    key = origin, program, program.exists() and program.stat().st_ctime_ns
+    found = _identified.get(key) or _asked(origin, lean)
+    if found and program == Path(found.program("lean")):
+        _identified[key] = found
+    return found
+
+
+def _asked(origin: str, lean: str) -> Toolchain | None:
     found = re.search(r"version (\d+\.\d+\.\d+[^,)]*)(?:.*commit (\w+))?", output_of(lean, "--version") or "")
     if not found:
         return None

@@ -50,14 +50,15 @@ def test_commands_share_a_checker_see_every_change_and_leave_it_to_a_run(project
     [background] = running(runtime)
     assert KEY not in str(background.environ())
     assert rendezvous.address().parent.stat().st_mode & 0o777 == 0o700
-    before, proof = started(project), "exact Nat.lt_add_of_pos_right (by decide)"
+    before, proof = started(project, ""), "exact Nat.lt_add_of_pos_right (by decide)"
     assert "is written" in project.run("attempt", "t", proof).out
     project.run("undo")
-    assert "unsolved goals" in (refusal := project.run("attempt", "t", "skip", code=1).err) or "⊢" in refusal
+    assert "⊢ n < f n" in project.run("attempt", "t", "skip", code=1).err
+    assert "changes the target t" in project.run("assume", "t", "(_h : 0 < n)", "--dry-run").out
     project.edit("P/A.lean", "def f", "axiom odd : False\ntheorem u : False := odd\ndef f")
-    assert project.status().statuses == {"t": "open", "f": "proved", "u": "broken", "odd": "broken"}
+    assert project.status().statuses == {"t": "stuck", "f": "proved", "u": "broken", "odd": "broken"}
     assert project.run("status", "--json", FORMALIZE_ALLOW_AXIOMS="odd").statuses["u"] == "proved"
-    assert started(project) == before
+    assert started(project, "") == before
 
     project.write("P/step.txt", "")
     project.run("attempt", "t", proof, code=1)

@@ -18,7 +18,7 @@ from formalize.core.errors import Problem
 from formalize.core.note import Note, NoteKind
 from formalize.core.plan import Draft, Lemma, Plan
 from formalize.core.revision import RevisionKind
-from formalize.lean.audit import anchors
+from formalize.lean.audit.judge import Judge
 from formalize.lean.project.graph import ModuleGraph
 from formalize.lean.proving.candidates import Constraints
 from formalize.lean.proving.splice import Candidate
@@ -164,10 +164,11 @@ async def test_notes_go_with_their_write(project, opened, monkeypatch):
 
 async def test_a_target_does_not_change_while_the_judge_gives_no_answer(project, opened, monkeypatch):
     project.write("A.lean", EASY)
-    judge = anchors.judge
+    examine = Judge.examine
 
-    def hurried(graph, folder, modules, inquiry, seconds, readable):
-        return judge(graph, folder, modules, inquiry, 1e-9, readable)
+    async def hurried(self, folder, modules, inquiry, seconds):
+        await self.close()
+        return await examine(self, folder, modules, inquiry, 1e-9)
 
     with monkeypatch.context() as patched:
         # A stopped judge is sure to be late.
@@ -180,7 +181,7 @@ async def test_a_target_does_not_change_while_the_judge_gives_no_answer(project,
 
         async with opened("A.lean") as loaded:
             do = partial(perform, loaded.supervisor())
-            patched.setattr(anchors, "judge", hurried)
+            patched.setattr(Judge, "examine", hurried)
             patched.setattr(ModuleGraph, "program", stopped)
             with pytest.raises(Problem, match="could not tell"):
                 await do(Assume("easy", "0 < n"))

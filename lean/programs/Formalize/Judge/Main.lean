@@ -123,7 +123,19 @@ def examine (request : Json) : Replay Json := do
     ("definitions", Json.mkObj ((← definitions.get).toList.map fun (name, found) => (name.toString, found))),
     ("meanings", Json.mkObj (← meanings build compared (nameSet (fieldD request "open" #[]))))]
 
-def judge (request : Json) : IO Json := do
+/-- The libraries that this process has imported. A request adds to a copy of their environment, so they serve many. -/
+abbrev Imported := IO.Ref (Option (Array Name × Environment))
+
+def importOnce (imported : Imported) (modules : Array Name) : IO Environment := do
+  if let some (names, library) ← imported.get then
+    if names.all modules.contains && modules.all names.contains then return library
+    throw (.userError "this judge has imported other libraries")
+  unsafe enableInitializersExecution
+  let library ← importModules (modules.map ({ module := · })) {} (leakEnv := true) (loadExts := true)
+  imported.set (some (modules, library))
+  return library
+
+def judge (imported : Imported) (request : Json) : IO Json := do
   let project := nameSet (← field _ request "project")
   let locate (module : Name) : IO (Option System.FilePath) := do
     if project.contains module then return modToFilePath (← field String request "folder") module "olean"
@@ -134,9 +146,8 @@ def judge (request : Json) : IO Json := do
   let mut build : Build := { single := modules.size == 1 }
   for module in modules do
     build ← build.add locate (readName module)
-  unsafe enableInitializersExecution
   -- `Init` is always there, so a `prelude` file cannot put its own `propext` or `Nat.add` in its place.
-  let library ← importModules (build.library.map ({ module := · })) {} (leakEnv := true) (loadExts := true)
+  let library ← importOnce imported build.library
   for (name, { info, .. }) in build.constants.toArray do
     if let some known := library.find? name then
       unless build.isRepeat known info do clash name
@@ -145,6 +156,10 @@ def judge (request : Json) : IO Json := do
 
 def main : IO Unit := do
   initSearchPath (← findSysroot)
-  serve fun _ => judge
+  let imported : Imported ← IO.mkRef none
+  serve fun op request => do
+    unless op == "import" do return ← judge imported request
+    discard <| importOnce imported ((← field (Array String) request "modules").map readName)
+    return Json.mkObj []
 
 end Formalize.Judge
