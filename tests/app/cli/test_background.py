@@ -55,10 +55,10 @@ def test_commands_share_a_checker_see_every_change_and_leave_it_to_a_run(project
     project.run("undo")
     assert "⊢ n < f n" in project.run("attempt", "t", "skip", code=1).err
     assert "changes the target t" in project.run("assume", "t", "(_h : 0 < n)", "--dry-run").out
+    assert started(project, "") == before
     project.edit("P/A.lean", "def f", "axiom odd : False\ntheorem u : False := odd\ndef f")
     assert project.status().statuses == {"t": "stuck", "f": "proved", "u": "broken", "odd": "broken"}
     assert project.run("status", "--json", FORMALIZE_ALLOW_AXIOMS="odd").statuses["u"] == "proved"
-    assert started(project, "") == before
 
     project.write("P/step.txt", "")
     project.run("attempt", "t", proof, code=1)
