@@ -1,5 +1,6 @@
 """From a build and the judge's findings to a verdict on each target."""
 
+import asyncio
 import hashlib
 import re
 import time
@@ -17,8 +18,9 @@ from ..project.graph import ModuleGraph
 from ..project.lake import ProjectCopy
 from ..runtime.program import Failure
 from .build import Build, build, state_equations
-from .judge import Axiom, Constant, Finding, Inquiry, Judged, judge
+from .judge import Axiom, Constant, Finding, Inquiry, Judge, Judged
 from .kernels import SecondOpinions
+from .reuse import Reuse
 
 # What Lean derives from an inductive type. These are compared like any definition, and nobody need read them.
 DERIVED = re.compile(
@@ -190,16 +192,36 @@ def _verdict(outcome: Audit, docket: Docket, found: list[Judged], graph: ModuleG
 
 
 async def audit(
-    graph: ModuleGraph, scratch: Path, docket: Docket, policy: Policy, seconds: float
+    graph: ModuleGraph, scratch: Path, docket: Docket, policy: Policy, seconds: float, reuse: Reuse | None
 ) -> tuple[Audit, list[str]]:
     """Builds the modules and judges them. It also gives the watched declarations that are proved.
 
     Raises `Undecided` after `seconds`.
     """
     deadline = time.monotonic() + seconds
+    (folder := scratch / "build").mkdir()
+    judge = Judge(graph, [folder])
+    # The libraries are imported while the build runs, if a sandbox keeps that from reaching the judge.
+    early = graph.launcher.sandbox.program
+    preparing = asyncio.create_task(
+        judge.prepare(graph.closure(docket.modules), seconds) if early else asyncio.sleep(0)
+    )
+    try:
+        return await _audited(
+            judge, ProjectCopy(graph.location, folder, graph.launcher), docket, policy, deadline, reuse
+        )
+    finally:
+        preparing.cancel()
+        await asyncio.gather(preparing, return_exceptions=True)
+        await judge.close()
+
+
+async def _audited(
+    judge: Judge, copy: ProjectCopy, docket: Docket, policy: Policy, deadline: float, reuse: Reuse | None
+) -> tuple[Audit, list[str]]:
+    graph, scratch = judge.graph, copy.folder.parent
     texts = {name: graph.texts[name] for name in graph.closure(docket.modules)}
-    copy = ProjectCopy(graph.location, scratch / "build", graph.launcher)
-    built = await build(graph, copy, docket.modules, texts | dict(docket.rewritten), deadline)
+    built = await build(graph, copy, docket.modules, texts | dict(docket.rewritten), deadline, reuse)
     outcome = Audit(
         policy,
         graph.launcher.toolchain.version,
@@ -209,6 +231,7 @@ async def audit(
         built=built.succeeded,
         dependencies=copy.manifest.revisions if copy.manifest else (),
         chosen=tuple(docket.chosen),
+        reused=built.reused,
     )
     if not built.succeeded:
         errors = tuple(built.errors())
@@ -232,7 +255,7 @@ async def audit(
         watched=docket.watched,
     )
     try:
-        found = await judge(graph, built.folder, judged, inquiry, deadline - time.monotonic())
+        found = await judge.examine(built.folder, judged, inquiry, deadline - time.monotonic())
     except Failure as failure:
         return replace(outcome, obstacle=f"The judge cannot load the build: {failure}"), []
     outcome = _verdict(outcome, docket, found, graph, built)

@@ -1,9 +1,11 @@
 """The one place where Lean processes start: sandboxed, and with nothing of the user's environment."""
 
 import asyncio
+import logging
 import os
 import shutil
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -16,8 +18,10 @@ from .executables import PROGRAMS
 from .install import Say, cache_folder, filling
 from .process import Child
 from .sandbox import INSTALLED, Sandbox
+from .stamps import stamps
 from .toolchain import Toolchain
 
+log = logging.getLogger(__name__)
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
@@ -50,6 +54,8 @@ class Launcher:
         self._sources = executables.sources()
         # Names both the Lean and the programs that judge with it.
         self.identity = digest(chain.version, chain.commit, self._sources)
+        # Processes that were started under one key can stand in for each other.
+        self.key = digest(self.identity, stamps(chain.prefix / "bin", deep=False), box.program)
         self._compiled = cache_folder() / "executables" / digest(self.identity, str(chain.prefix))
 
     @classmethod
@@ -87,7 +93,7 @@ class Launcher:
             return await Child.start(wrapped, env, cwd, stderr, restrict=restrict)
 
     async def run(self, command: Sequence[str], access: Access, seconds: float | None = 600) -> Finished:
-        child = await self.start(command, access)
+        began, child = time.monotonic(), await self.start(command, access)
         child.stdin.close()
         output = bytearray()
         try:
@@ -100,11 +106,15 @@ class Launcher:
             code = None
         finally:
             await child.close()
+        log.info(
+            "`%s` took %.1f s", " ".join(Path(word).name for word in command[:3]), time.monotonic() - began
+        )
         return Finished(code, output.decode(errors="replace"))
 
     async def start_program(self, name: str, access: Access) -> Child:
         """Starts one of the Lean-side programs. The toolchain's modules come before others of the same name."""
         await self.prepare()
+        log.info("Starting the Lean program %s", name)
         native = self._compiled / name
         command = [str(native)] if native.exists() else ["lean", "--run", str(PROGRAMS / f"{name}.lean")]
         path = [
