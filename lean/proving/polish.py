@@ -9,7 +9,7 @@ from ..checker.reports import Span, characters, covered
 from ..checker.requests import ListShortenings
 from ..runtime.program import Failure, Undecided
 from .candidates import CandidateChecker, CheckResult, within
-from .helpers import steps_of
+from .helpers import mentions, steps_of
 from .splice import HELPERS, Candidate, column_of, layouts, splice
 from .style import Marked, cures
 
@@ -22,6 +22,7 @@ class _Polisher:
     ) -> None:
         self.checker, self.candidate, self.outcome = checker, candidate, outcome
         self.deadline = time.monotonic() + seconds
+        self._tried: set[tuple[int, int, str, str]] = set()
 
     def text(self, piece: int) -> str:
         return self.candidate.text(piece)
@@ -67,21 +68,26 @@ class _Polisher:
         if text != self.text(piece):
             await self.improve(self.candidate.with_text(piece, text))
 
+    async def named_helpers(self) -> list[Span]:
+        """It takes no check to know that these have to stay."""
+        text, scripts = self.text(HELPERS), " ".join(self.candidate.proofs.values())
+        listed = (await steps_of(self.checker, HELPERS, text)).helpers
+        return [span for name, span in listed if mentions(f"{text[span[1] :]} {scripts}", name)]
+
     async def shorten(self, piece: int, only_needed: bool) -> None:
         """Works from the end, so that what was tried in vain keeps its place."""
-        tried: set[tuple[int, str, str]] = set()
         changed = True
         while changed:
             text, changed = self.text(piece), False
             edits, _ = await self.possible_edits(piece)
-            warned = self.marked(piece)
+            warned, named = self.marked(piece), await self.named_helpers() if piece == HELPERS else []
             for span, keep, needed in sorted(edits, key=lambda edit: (-edit[0][0], -edit[0][1])):
                 kept = textwrap.dedent(" " * column_of(text, keep[0]) + text[keep[0] : keep[1]])
-                key = span[0], text[span[0] : span[1]], kept
+                key = piece, span[0], text[span[0] : span[1]], kept
                 late = time.monotonic() > self.deadline and not any(_is_near(span, each) for each in warned)
-                if key in tried or (not needed and (only_needed or late)):
+                if key in self._tried or span in named or (not needed and (only_needed or late)):
                     continue
-                tried.add(key)
+                self._tried.add(key)
                 if changed := await self.adopt(self.candidate.rewritten(piece, span, kept)):
                     break
 

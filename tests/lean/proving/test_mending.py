@@ -95,3 +95,16 @@ async def test_unused_arguments_go_in_a_few_checks_even_with_no_time_to_shorten(
     assert outcome.acceptable
     assert candidate.proofs[0].endswith("simp only [Nat.succ_le_iff, h]")
     assert len(checks) <= 4
+
+
+async def test_polishing_spends_no_check_on_a_helper_that_is_named(project, opened):
+    project.write("A.lean", TEXT)
+    chain = [f"theorem s{i + 1} {{a b : Nat}} (h : a < b) : a + 1 ≤ b := s{i} h" for i in range(8)]
+    helpers = "\n\n".join([chain[0].replace("s0 h", "h"), "theorem idle : True := trivial", *chain[1:]])
+    async with opened("A.lean") as loaded:
+        checker, asked = (await mender(loaded)).checker, []
+        client = checker.client
+        checker.client = lambda request: asked.append(request.op) or client(request)
+        polished, outcome = await polish(checker, Candidate({0: "exact ⟨k w, s8 h⟩"}, helpers))
+    assert outcome.acceptable and "idle" not in polished.helpers
+    assert asked.count("check") < len(chain)
