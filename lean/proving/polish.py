@@ -1,7 +1,6 @@
 """Turns a candidate that checks into the short proof that a person would have written."""
 
 import re
-import textwrap
 import time
 from dataclasses import replace
 
@@ -10,7 +9,7 @@ from ..checker.requests import ListShortenings
 from ..runtime.program import Failure, Undecided
 from .candidates import CandidateChecker, CheckResult, within
 from .helpers import mentions, steps_of
-from .splice import HELPERS, Candidate, column_of, layouts, splice
+from .splice import HELPERS, Candidate, excerpt, layouts, splice
 from .style import Marked, cures
 
 SHORTENING_SECONDS = 30
@@ -82,7 +81,7 @@ class _Polisher:
             edits, _ = await self.possible_edits(piece)
             warned, named = self.marked(piece), await self.named_helpers() if piece == HELPERS else []
             for span, keep, needed in sorted(edits, key=lambda edit: (-edit[0][0], -edit[0][1])):
-                kept = textwrap.dedent(" " * column_of(text, keep[0]) + text[keep[0] : keep[1]])
+                kept = excerpt(text, keep)
                 key = piece, span[0], text[span[0] : span[1]], kept
                 late = time.monotonic() > self.deadline and not any(_is_near(span, each) for each in warned)
                 if key in self._tried or span in named or (not needed and (only_needed or late)):

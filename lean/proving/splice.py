@@ -93,6 +93,11 @@ def column_of(text: str, offset: int) -> int:
     return offset - text.rfind("\n", 0, offset) - 1
 
 
+def excerpt(text: str, span: Span) -> str:
+    """With its further lines as they stand to its first."""
+    return textwrap.dedent(" " * column_of(text, span[0]) + text[slice(*span)])
+
+
 def tidied(script: str) -> str:
     """A script as models and people write it, with or without `by`, as lines from column 0."""
     text = textwrap.dedent(script.replace("\r\n", "\n")).strip("\n")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from ..checker.reports import Span
-from .splice import column_of, wrapped
+from .splice import excerpt, wrapped
 
 # A part of the text, and what takes its place. Its further lines start in that part's column.
 Cure = tuple[Span, str]
@@ -27,8 +27,7 @@ class Marked:
     blocks: list[list[Span]]
 
     def part(self, span: Span) -> str:
-        """With its further lines as they stand to its first."""
-        return textwrap.dedent(" " * column_of(self.text, span[0]) + self.text[slice(*span)])
+        return excerpt(self.text, span)
 
     @property
     def own(self) -> str:
